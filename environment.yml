@@ -1,0 +1,51 @@
+# The toolchain and libraries. `./dev` installs them into the user's cache folder.
+name: pipe
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # Toolchain
+  - clangxx=22.1
+  - clang-tools=22.1
+  - compiler-rt=22.1
+  - llvmdev=22.1
+  - lld=22.1
+  - cmake
+  - ninja
+  - ccache
+  - antlr=4.13.1
+  # Libraries
+  - antlr-cpp-runtime=4.13.1
+  - openmpi=5.0
+  - cli11
+  - gtest
+  - gmock
+  - libarrow
+  - libparquet
+  - simdjson
+  - re2
+  - fast_float
+  - simdutf
+  - fmt
+  - xxhash
+  - zstd
+  - zlib
+  - isa-l
+  - bzip2
+  - lz4-c
+  - libutf8proc
+  - openssl
+  - mimalloc
+  - libedit
+  - libpq
+  - libsqlite
+  - nlohmann_json
+  - libxml2-devel
+  - tzdata
+  # Servers that the tests start
+  - postgresql
+  - seaweedfs
+  # Linters
+  - python=3.12
+  - ruff
+  - mypy
