@@ -1,0 +1,58 @@
+#include "runtime/values/lists.h"
+
+#include <algorithm>
+
+#include "runtime/values/allocation.h"
+#include "runtime/values/value_ops.h"
+
+namespace pipec::rt {
+namespace {
+
+std::size_t bytes_for(const Type* item, std::int64_t capacity) {
+  return checked_size(capacity, std::max(item->words, 1) * sizeof(Word));
+}
+
+List copy_with_capacity(const Type* item, const Word* items, std::int64_t length, std::int64_t capacity) {
+  const List copy = {
+      {allocate_block(bytes_for(item, capacity), capacity), static_cast<Word>(length) | kOwnedBit}};
+  std::copy_n(items, length * item->words, copy.items());
+  retain(item, items, length);
+  return copy;
+}
+
+}  // namespace
+
+List make_list(const Type* item, std::int64_t length) {
+  if (length == 0) return {};
+  return {{allocate_block(bytes_for(item, length), length), static_cast<Word>(length) | kOwnedBit}};
+}
+
+List copy_items(const Type* item, const Word* items, std::int64_t length) {
+  return length == 0 ? List{} : copy_with_capacity(item, items, length, length);
+}
+
+void reserve(const Type* item, List& list, std::int64_t extra) {
+  constexpr std::int64_t kFirstGrowth = 8;
+  const std::int64_t length = list.length();
+  const bool in_place = is_unshared(list);
+  if (in_place && extra <= list.header().capacity - length) return;
+  std::int64_t capacity = length + std::clamp<std::int64_t>(extra, 0, INT64_MAX - length);
+  if (extra > 0) capacity = std::max({capacity, 2 * length, extra == 1 ? kFirstGrowth : 0});
+  if (in_place) {
+    list.data = resize_block(list.data, bytes_for(item, capacity), capacity);
+    return;
+  }
+  const List copy = copy_with_capacity(item, list.items(), length, capacity);
+  if (list.is_owned()) --list.header().references;
+  list = copy;
+}
+
+Word* push_item(const Type* item, List& list) {
+  reserve(item, list, 1);
+  Word* added = list.items() + list.length() * item->words;
+  std::fill_n(added, item->words, 0);
+  ++list.size_and_flags;
+  return added;
+}
+
+}  // namespace pipec::rt

@@ -1,0 +1,91 @@
+#include "runtime/values/number_text.h"
+
+#include <fast_float/fast_float.h>
+#include <fmt/compile.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <cstring>
+
+namespace pipec::rt {
+namespace {
+
+std::string_view without_plus(std::string_view text) {
+  return text.size() > 1 && text[0] == '+' && text[1] != '-' ? text.substr(1) : text;
+}
+
+constexpr Word kEightDigits = 100'000'000;
+
+/// The reverse of digits::combine_eight.
+Word split_eight(Word number) {
+  const Word quads = number / 10000 | (number % 10000) << 32;
+  const Word hundreds = (quads * 10486 >> 20) & 0x0000007f0000007f;
+  const Word pairs = hundreds | (quads - hundreds * 100) << 16;
+  const Word tens = (pairs * 103 >> 10) & 0x000f000f000f000f;
+  return tens | (pairs - tens * 10) << 8;
+}
+
+void store_digits(char* out, Word values) {
+  values |= digits::kZeros;
+  std::memcpy(out, &values, sizeof values);
+}
+
+char* write_unsigned(char* out, Word number) {
+  if (number >= kEightDigits) {
+    out = write_unsigned(out, number / kEightDigits);
+    store_digits(out, split_eight(number % kEightDigits));
+    return out + 8;
+  }
+  const Word values = split_eight(number);
+  const int leading_zeros = __builtin_ctzll(values | Word{1} << 56) / 8;
+  store_digits(out, values >> (8 * leading_zeros));
+  return out + 8 - leading_zeros;
+}
+
+/// Most measurements have few decimals. A decimal of at most 15 digits that reads back as the number is its
+/// shortest form, since no two of those read as the same Float.
+char* write_if_few_decimals(char* out, double magnitude) {
+  constexpr Word kScale = 1'000'000;
+  if (!(magnitude >= 1e-4 && magnitude < 1e9) && magnitude != 0) return nullptr;
+  const auto scaled = static_cast<std::int64_t>(magnitude * kScale + 0.5);
+  if (static_cast<double>(scaled) / kScale != magnitude) return nullptr;
+  out = write_unsigned(out, scaled / kScale);
+  *out++ = '.';
+  const Word decimals = split_eight(scaled % kScale * 100);
+  store_digits(out, decimals);
+  return out + 8 - __builtin_clzll(decimals | 1) / 8;
+}
+
+}  // namespace
+
+bool parse_int(std::string_view text, std::int64_t& result) {
+  text = without_plus(text);
+  const auto [stop, error] = std::from_chars(text.begin(), text.end(), result);
+  return error == std::errc() && stop == text.end();
+}
+
+bool parse_float(std::string_view text, double& result) {
+  text = without_plus(text);
+  const auto [stop, error] = fast_float::from_chars(text.begin(), text.end(), result);
+  // A number out of range becomes zero or infinite, as IEEE 754 rounds it. C's `nan(payload)` is not taken.
+  return error != std::errc::invalid_argument && stop == text.end() && text.back() != ')';
+}
+
+char* write_int(char* out, std::int64_t number) {
+  *out = '-';
+  const auto bits = static_cast<Word>(number);
+  return write_unsigned(number < 0 ? out + 1 : out, number < 0 ? -bits : bits);
+}
+
+char* write_float(char* out, double number) {
+  if (std::isnan(number)) return std::copy_n("nan", 3, out);
+  if (std::signbit(number)) *out++ = '-';
+  const double magnitude = std::fabs(number);
+  if (char* end = write_if_few_decimals(out, magnitude)) return end;
+  // fmt's shortest form turns to an exponent where Python does, but leaves the point off a whole number.
+  out = fmt::format_to(out, FMT_COMPILE("{}"), magnitude);
+  return magnitude < 1e16 && magnitude == std::floor(magnitude) ? std::copy_n(".0", 2, out) : out;
+}
+
+}  // namespace pipec::rt

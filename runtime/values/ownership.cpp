@@ -1,0 +1,161 @@
+// Counting references, and moving values between owned and borrowed memory.
+#include <cstring>
+
+#include "runtime/abi/entry_points.h"
+#include "runtime/values/allocation.h"
+#include "runtime/values/maps.h"
+#include "runtime/values/value_ops.h"
+
+namespace pipec::rt {
+namespace {
+
+/// Calls `visit(type, reference)` for each Reference that lies directly in the values.
+template <typename Visit>
+void for_each_reference(const Type* type, const Word* values, std::size_t count, Visit visit) {
+  if (type->is_plain()) return;
+  for (std::size_t i = 0; i < count; ++i, values += type->words) {
+    for (const Type::Leaf& leaf : type->references) {
+      visit(leaf.type, as_list(const_cast<Word*>(values) + leaf.offset));
+    }
+  }
+}
+
+/// Calls `visit(type, reference)` for each Reference that lies directly in what `holder` points to.
+template <typename Visit>
+void for_each_held(const Type* type, const List& holder, Visit visit) {
+  if (type->kind == Kind::kString || type->kind == Kind::kRdd || holds_plain_parts(type)) return;
+  if (type->kind == Kind::kList)
+    return for_each_reference(type->parts[0], holder.items(), holder.length(), visit);
+  for_each_map_part(type, holder,
+                    [&](const Type* part, Word* words) { for_each_reference(part, words, 1, visit); });
+}
+
+const String& as_string(const Reference& reference) {
+  return *reinterpret_cast<const String*>(&reference);
+}
+
+/// The bytes that a Reference points to. Zero if it needs no memory of its own.
+std::size_t bytes_behind(const Type* type, const List& reference) {
+  switch (type->kind) {
+    case Kind::kString:
+      return as_string(reference).is_inline() ? 0 : as_string(reference).size();
+    case Kind::kList:
+      return reference.length() * type->parts[0]->words * sizeof(Word);
+    case Kind::kRdd:
+      return 0;
+    default:
+      return map_bytes(reference);
+  }
+}
+
+std::size_t whole_words(std::size_t bytes) {
+  return (bytes + sizeof(Word) - 1) & ~(sizeof(Word) - 1);
+}
+
+void release_reference(const Type* type, const List& reference) {
+  if (reference.is_owned() && --reference.header().references == 0) {
+    pipe_destroy(type, reference.data, reference.size_and_flags);
+  }
+}
+
+Reference shallow_copy(const Type* type, const List& reference) {
+  if (type->kind == Kind::kString) return make_string(as_string(reference).view());
+  if (type->kind == Kind::kList) return copy_items(type->parts[0], reference.items(), reference.length());
+  return reference.length() == 0 ? List{} : copy_map(type, reference);
+}
+
+template <bool kUnshare>
+void detach_reference(const Type* type, List& reference) {
+  if (type->kind == Kind::kRdd || (type->kind == Kind::kString && as_string(reference).is_inline())) return;
+  if (kUnshare ? !is_unshared(reference) : !reference.is_owned()) {
+    const List copy = {shallow_copy(type, reference)};
+    release_reference(type, reference);
+    reference = copy;
+  }
+  for_each_held(type, reference, detach_reference<kUnshare>);
+}
+
+std::size_t flat_size_behind(const Type* type, const List& reference) {
+  std::size_t size = whole_words(bytes_behind(type, reference));
+  for_each_held(type, reference,
+                [&](const Type* part, const List& held) { size += flat_size_behind(part, held); });
+  return size;
+}
+
+void flatten_reference(const Type* type, List& reference, std::byte*& heap) {
+  if (type->kind == Kind::kString && as_string(reference).is_inline()) return;
+  const std::size_t bytes = bytes_behind(type, reference);
+  reference.size_and_flags &= ~kOwnedBit;
+  if (bytes == 0) {
+    if (type->kind != Kind::kRdd) reference.data = nullptr;
+    return;
+  }
+  // The last word is cleared first, so that no stale bytes reach a file or another rank.
+  std::memset(heap + whole_words(bytes) - sizeof(Word), 0, sizeof(Word));
+  reference.data = std::memcpy(heap, reference.data, bytes);
+  heap += whole_words(bytes);
+  for_each_held(type, reference, [&](const Type* part, List& held) { flatten_reference(part, held, heap); });
+}
+
+void relocate_reference(const Type* type, List& reference, std::ptrdiff_t distance) {
+  if (type->kind == Kind::kString ? as_string(reference).is_inline() : reference.data == nullptr) return;
+  reference.data = reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(reference.data) + distance);
+  for_each_held(type, reference,
+                [&](const Type* part, List& held) { relocate_reference(part, held, distance); });
+}
+
+}  // namespace
+
+Reference make_handle(std::unique_ptr<Handle> object) {
+  void* data = allocate_block(sizeof(void*), 1);
+  *static_cast<Handle**>(data) = object.release();
+  return {data, kOwnedBit};
+}
+
+Handle& handle_of(const Reference& reference) {
+  return **static_cast<Handle**>(reference.data);
+}
+
+void retain(const Type* type, const Word* values, std::size_t count) {
+  for_each_reference(type, values, count, [](const Type*, const List& reference) {
+    if (reference.is_owned()) ++reference.header().references;
+  });
+}
+
+void release(const Type* type, const Word* values, std::size_t count) {
+  for_each_reference(type, values, count, release_reference);
+}
+
+void detach(const Type* type, Word* values, std::size_t count) {
+  for_each_reference(type, values, count, detach_reference<true>);
+}
+
+std::size_t flat_size(const Type* type, const Word* value) {
+  std::size_t size = 0;
+  for_each_reference(type, value, 1,
+                     [&](const Type* part, const List& held) { size += flat_size_behind(part, held); });
+  return size;
+}
+
+std::byte* flatten(const Type* type, Word* value, std::byte* heap) {
+  for_each_reference(type, value, 1,
+                     [&](const Type* part, List& held) { flatten_reference(part, held, heap); });
+  return heap;
+}
+
+void relocate(const Type* type, Word* values, std::size_t count, std::ptrdiff_t distance) {
+  for_each_reference(type, values, count,
+                     [&](const Type* part, List& held) { relocate_reference(part, held, distance); });
+}
+
+void pipe_destroy(const Type* type, void* data, Word size_and_flags) {
+  if (type->kind == Kind::kRdd) delete *static_cast<Handle**>(data);
+  for_each_held(type, {{data, size_and_flags}}, release_reference);
+  free_block(data);
+}
+
+void pipe_detach(const Type* type, Word* value) {
+  for_each_reference(type, value, 1, detach_reference<false>);
+}
+
+}  // namespace pipec::rt

@@ -1,0 +1,70 @@
+#include "runtime/values/strings.h"
+
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/values/hashing.h"
+
+namespace pipec::rt {
+namespace {
+
+String allocate_long(std::size_t size, std::size_t capacity) {
+  const auto signed_capacity = static_cast<std::int64_t>(capacity);
+  return {{allocate_block(checked_size(signed_capacity, 1) + kReadPadding, signed_capacity),
+           size | String::kLongBit | kOwnedBit}};
+}
+
+/// Up to 8 bytes, by two loads that may overlap.
+Word load_few(const char* bytes, std::size_t size) {
+  if (size >= 4) {
+    std::uint32_t first = 0;
+    std::uint32_t last = 0;
+    std::memcpy(&first, bytes, 4);
+    std::memcpy(&last, bytes + size - 4, 4);
+    return first | Word{last} << (8 * (size - 4));
+  }
+  const auto placed = [&](std::size_t at) { return Word{static_cast<unsigned char>(bytes[at])} << (8 * at); };
+  return size == 0 ? 0 : placed(0) | placed(size / 2) | placed(size - 1);
+}
+
+}  // namespace
+
+String make_string(std::string_view text) {
+  const std::size_t size = text.size();
+  if (size > String::kInlineCapacity) {
+    const String copy = allocate_long(size, size);
+    std::memcpy(copy.data, text.data(), size);
+    return copy;
+  }
+  const Word low = size > 8 ? load_word(text.data()) : load_few(text.data(), size);
+  const Word high = size > 8 ? load_word(&text[size - 8]) >> (8 * (16 - size)) : 0;
+  return {{reinterpret_cast<void*>(low), high | Word{size} << 56}};
+}
+
+char* allocate_string(String& text, std::size_t size) {
+  text = size > String::kInlineCapacity ? allocate_long(size, size) : String{{nullptr, Word{size} << 56}};
+  return const_cast<char*>(text.bytes());
+}
+
+void append(String& text, std::string_view more) {
+  // Text that is appended to once is usually appended to again.
+  constexpr std::size_t kLeastCapacity = 48;
+  const std::size_t old_size = text.size();
+  const std::size_t size = old_size + more.size();
+  if (more.empty()) return;
+  if (size <= String::kInlineCapacity) {
+    std::memcpy(reinterpret_cast<char*>(&text) + old_size, more.data(), more.size());
+    text.size_and_flags += Word{more.size()} << 56;
+  } else if (is_unshared(text) && size <= static_cast<std::size_t>(text.header().capacity)) {
+    std::memcpy(static_cast<char*>(text.data) + old_size, more.data(), more.size());
+    text.size_and_flags += more.size();
+  } else {
+    const String grown = allocate_long(size, std::max({size, old_size + old_size / 2, kLeastCapacity}));
+    std::memcpy(grown.data, text.bytes(), old_size);
+    std::memcpy(static_cast<char*>(grown.data) + old_size, more.data(), more.size());
+    if (text.is_owned() && --text.header().references == 0) free_block(text.data);
+    text = grown;
+  }
+}
+
+}  // namespace pipec::rt

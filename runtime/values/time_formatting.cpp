@@ -1,0 +1,185 @@
+#include <cstdlib>
+
+#include "runtime/abi/error.h"
+#include "runtime/values/time_names.h"
+#include "runtime/values/time_text.h"
+#include "runtime/values/utf8.h"
+
+namespace pipec::rt {
+namespace {
+
+template <int Width>
+char* write_digits(char* out, unsigned number) {
+  for (int i = Width - 1; i >= 0; --i, number /= 10) out[i] = static_cast<char>('0' + number % 10);
+  return out + Width;
+}
+
+template <int Width>
+char* write_after(char* out, char mark, std::int64_t number) {
+  *out = mark;
+  return write_digits<Width>(out + 1, static_cast<unsigned>(number));
+}
+
+class TimeWriter {
+ public:
+  TimeWriter(std::string& text, ClockTime time, std::string_view zone_name)
+      : text_(text),
+        time_(time),
+        zone_name_(zone_name),
+        days_(time.days()),
+        date_(civil_from_days(days_)),
+        micros_(time.local_micros - days_ * kMicrosPerDay) {}
+
+  void formatted(std::string_view format) {
+    while (!format.empty()) {
+      if (format[0] == '%') {
+        const Directive directive = Directive::at_start_of(format);
+        flag_ = directive.flag;
+        field(directive);
+        format.remove_prefix(directive.spelling.size());
+      } else {
+        text_ += format[0];
+        format.remove_prefix(1);
+      }
+    }
+  }
+
+ private:
+  void field(Directive directive) {
+    const std::int64_t seconds = micros_ / kMicrosPerSecond;
+    const std::int64_t hour = seconds / 3600;
+    switch (directive.letter) {
+      case 'Y':
+        return number(date_.year, 4);
+      case 'y':
+        return number(date_.year % 100, 2);
+      case 'C':
+        return number(date_.year / 100, 2);
+      case 'm':
+        return number(date_.month, 2);
+      case 'd':
+        return number(date_.day, 2);
+      case 'e':
+        return number(date_.day, 2, ' ');
+      case 'j':
+        return number(days_into_year(days_) + 1, 3);
+      case 'H':
+        return number(hour, 2);
+      case 'k':
+        return number(hour, 2, ' ');
+      case 'I':
+        return number((hour + 11) % 12 + 1, 2);
+      case 'l':
+        return number((hour + 11) % 12 + 1, 2, ' ');
+      case 'M':
+        return number(seconds / 60 % 60, 2);
+      case 'S':
+        return number(seconds % 60, 2);
+      case 'f':
+        return number(micros_ % kMicrosPerSecond, 6);
+      case 'p':
+        return word(hour < 12 ? "AM" : "PM");
+      case 'P':
+        return word(hour < 12 ? "am" : "pm");
+      case 'b':
+        return word(kMonthNames[date_.month - 1].substr(0, 3));
+      case 'B':
+        return word(kMonthNames[date_.month - 1]);
+      case 'a':
+        return word(kWeekdayNames[weekday() - 1].substr(0, 3));
+      case 'A':
+        return word(kWeekdayNames[weekday() - 1]);
+      case 'u':
+        return number(weekday(), 1);
+      case 'w':
+        return number(weekday() % 7, 1);
+      case 'U':
+        return number((days_into_year(days_) + 7 - weekday() % 7) / 7, 2);
+      case 'W':
+        return number((days_into_year(days_) + 8 - weekday()) / 7, 2);
+      case 'V':
+        return number(days_into_year(thursday()) / 7 + 1, 2);
+      case 'G':
+        return number(civil_from_days(thursday()).year, 4);
+      case 'g':
+        return number(civil_from_days(thursday()).year % 100, 2);
+      case 's':
+        return number(floor_divide(time_.utc_micros(), kMicrosPerSecond), 1);
+      case 'z':
+        return offset();
+      case 'Z':
+        return word(zone_name_);
+      case '%':
+        return word("%");
+      default:
+        break;
+    }
+    if (expand_directive(directive.letter).empty()) {
+      throw JobError(quote_for_message(directive.spelling) + " is not a directive of a time format");
+    }
+    formatted(expand_directive(directive.letter));
+  }
+
+  static std::int64_t days_into_year(std::int64_t days) {
+    return days - days_from_civil({civil_from_days(days).year, 1, 1});
+  }
+
+  int weekday() const { return weekday_of(days_); }
+  /// An ISO week belongs to the year of its Thursday.
+  std::int64_t thursday() const { return days_ + 4 - weekday(); }
+
+  void word(std::string_view word) { text_ += word; }
+
+  void number(std::int64_t value, std::ptrdiff_t width, char fill = '0') {
+    char digits[kNumberTextRoom];
+    const std::ptrdiff_t size = write_int(digits, value) - digits;
+    if (flag_ == '_' || flag_ == '0') fill = flag_ == '_' ? ' ' : '0';
+    for (; flag_ != '-' && width > size; --width) text_ += fill;
+    text_.append(digits, size);
+  }
+
+  void offset() {
+    const std::int64_t minutes = time_.offset_seconds.value_or(0) / 60;
+    word(minutes < 0 ? "-" : "+");
+    number(std::abs(minutes) / 60, 2);
+    if (flag_ == ':') word(":");
+    number(std::abs(minutes) % 60, 2);
+  }
+
+  std::string& text_;
+  ClockTime time_;
+  std::string_view zone_name_;
+  std::int64_t days_;
+  CivilDate date_;
+  std::int64_t micros_;  // Since midnight.
+  char flag_ = 0;
+};
+
+}  // namespace
+
+char* write_date(char* out, std::int64_t days) {
+  const CivilDate date = civil_from_days(days);
+  out = write_digits<4>(out, date.year);
+  out = write_after<2>(out, '-', date.month);
+  return write_after<2>(out, '-', date.day);
+}
+
+char* write_timestamp(char* out, std::int64_t micros) {
+  const std::int64_t days = floor_divide(micros, kMicrosPerDay);
+  const std::int64_t since_midnight = micros - days * kMicrosPerDay;
+  const std::int64_t seconds = since_midnight / kMicrosPerSecond;
+  out = write_date(out, days);
+  out = write_after<2>(out, 'T', seconds / 3600);
+  out = write_after<2>(out, ':', seconds / 60 % 60);
+  out = write_after<2>(out, ':', seconds % 60);
+  if (const std::int64_t fraction = since_midnight % kMicrosPerSecond)
+    out = write_after<6>(out, '.', fraction);
+  *out = 'Z';
+  return out + 1;
+}
+
+void append_time(std::string& text, std::string_view format, ClockTime time, std::string_view zone_name) {
+  TimeWriter(text, time, zone_name).formatted(format);
+}
+
+}  // namespace pipec::rt

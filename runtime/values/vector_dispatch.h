@@ -1,0 +1,8 @@
+#pragma once
+
+/// Compiles a function once for each width of vector, and picks one when the library is loaded.
+#if defined(__x86_64__) && !__has_feature(thread_sanitizer)
+#define PIPE_VECTORIZED [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
+#else
+#define PIPE_VECTORIZED
+#endif
