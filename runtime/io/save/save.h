@@ -1,0 +1,52 @@
+// Saving an RDD as files. A format only turns rows into the bytes of one part:
+//
+//   extern "C" void pipe_save_x(const Type*, const Reference* rows, const SaveOptions* options, Site site) {
+//     save_rdd("saveAsX", node_of(*rows), XFormat(), *options, site);
+//   }
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "runtime/abi/error.h"
+#include "runtime/abi/rows.h"
+#include "runtime/io/fs/file_system.h"
+#include "runtime/schedule/node.h"
+
+namespace pipec::rt {
+
+/// The record of this name in stdlib/files.pipe.
+struct SaveOptions {
+  String path;
+  std::int64_t overwrite;
+  std::int64_t single;
+  String compression;  // Empty or "none" for none.
+  List partition_by;   // Of Strings.
+};
+
+class PartWriter : public RowSink {
+ public:
+  /// Writes what is left. The caller closes the file.
+  virtual void finish() = 0;
+};
+
+class SaveFormat {
+ public:
+  virtual ~SaveFormat() = default;
+  /// ".json"
+  virtual std::string extension() const = 0;
+  /// Parts of text are compressed as a whole, and joined end to end for `single`. Any other format sees to
+  /// `compression` itself, and for `single` is given all partitions in turn.
+  virtual bool is_text() const { return true; }
+  /// Called on workers. `row_type` lacks the `partitionBy` fields. `starts_file` is false for a part that
+  /// will be joined to the end of another. Up to 16 writers may be open on one thread.
+  virtual std::unique_ptr<PartWriter> open(const Type* row_type, OutputFile& file,
+                                           bool starts_file) const = 0;
+};
+
+/// Collective. Claims the path, writes the parts out of sight, and publishes them whole or not at all.
+void save_rdd(const std::string& label, const NodePtr& rows, const SaveFormat& format,
+              const SaveOptions& options, Site site);
+
+}  // namespace pipec::rt

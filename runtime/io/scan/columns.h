@@ -1,0 +1,32 @@
+// Matching the fields of a record to the columns of a file or a table.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "runtime/abi/type.h"
+
+namespace pipec::rt {
+
+inline constexpr int kNoColumn = -1;
+inline constexpr int kSeveralColumns = -2;
+
+/// A name without its letter case, spaces, `_` and `-`.
+std::string loose_name(std::string_view name);
+
+/// For each field, the column of exactly its name, or else the unclaimed one of the same loose name, or else
+/// kNoColumn or kSeveralColumns.
+std::vector<int> find_columns(const Type* record, std::span<const std::string> columns);
+
+/// As `find_columns`, but only an Option may be left with kNoColumn, and only if no unclaimed column has
+/// nearly its name. Otherwise it fails, naming `origin` (a file, say) and listing its columns. A field that
+/// is marked in `supplied` gets its value elsewhere, and needs no column.
+std::vector<int> match_columns(const Type* record, std::span<const std::string> columns,
+                               std::string_view origin, const std::vector<bool>& supplied = {});
+
+/// The index, among the leaves of a record or a tuple, of a field's first leaf.
+std::size_t first_leaf_of(const Type* record, std::size_t field);
+
+}  // namespace pipec::rt
