@@ -1,0 +1,58 @@
+#include <utility>
+
+#include "runtime/memory/messages.h"
+#include "runtime/memory/runs.h"
+#include "runtime/memory/staging.h"
+
+namespace pipec::rt {
+
+struct RunsWriter::State {
+  void add(Batch batch, const std::uint32_t* bucket_of_row, std::uint32_t bucket) {
+    while (batch.count > 0) {
+      const std::size_t taken = staging.add(batch, bucket_of_row, bucket);
+      if (taken == 0) seal();
+      batch = {batch.rows + taken * staging.layout().words(), batch.count - taken};
+      if (bucket_of_row != nullptr) bucket_of_row += taken;
+    }
+  }
+
+  void seal() {
+    if (!staging.empty()) pages.push_back(staging.seal());
+  }
+
+  Staging staging;
+  std::uint32_t bucket_count;
+  Runs::Pages pages;
+};
+
+RunsWriter::RunsWriter(const Type* type, std::uint32_t bucket_count)
+    : state_(std::make_unique<State>(Staging(type, bucket_count), bucket_count)) {}
+
+RunsWriter::~RunsWriter() = default;
+
+bool RunsWriter::push(Batch batch) {
+  add(batch, 0);
+  return true;
+}
+
+void RunsWriter::add(Batch batch, std::uint32_t bucket) {
+  state_->add(batch, nullptr, bucket);
+}
+
+void RunsWriter::scatter(Batch batch, const std::uint32_t* bucket_of_row) {
+  state_->add(batch, bucket_of_row, 0);
+}
+
+void RunsWriter::add_encoded(std::string_view message) {
+  state_->seal();
+  decode_pages(message, state_->staging.layout(), state_->pages);
+}
+
+RunsPtr RunsWriter::finish() {
+  state_->seal();
+  state_->staging.release();
+  return std::make_shared<Runs>(state_->staging.layout().type(), state_->bucket_count,
+                                std::exchange(state_->pages, {}));
+}
+
+}  // namespace pipec::rt

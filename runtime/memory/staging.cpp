@@ -1,0 +1,180 @@
+#include "runtime/memory/staging.h"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+namespace pipec::rt {
+namespace {
+
+constexpr std::size_t kPrefetchedRows = 16;
+
+/// Larger pages have longer slices, which are quicker to read; smaller ones are quicker to sort.
+std::size_t page_capacity(std::uint32_t bucket_count) {
+  constexpr std::size_t kSliceBytes = 4 << 10;
+  constexpr std::size_t kSmallest = 256 << 10;
+  constexpr std::size_t kLargest = 4 << 20;
+  return std::min(std::clamp(bucket_count * kSliceBytes, kSmallest, kLargest), task_memory_limit() / 3);
+}
+
+}  // namespace
+
+Staging::Staging(const Type* type, std::uint32_t bucket_count)
+    : layout_(type),
+      bucket_count_(bucket_count),
+      capacity_(std::max(page_capacity(bucket_count), layout_.row_bytes())),
+      most_rows_(capacity_ / std::max(layout_.row_bytes(), sizeof(Word))) {}
+
+std::size_t Staging::add(Batch batch, const std::uint32_t* bucket_of_row, std::uint32_t bucket) {
+  if (rows_.data() == nullptr) {
+    rows_ = Buffer(most_rows_ * layout_.row_bytes());
+    buckets_ = Buffer((most_rows_ + kPrefetchedRows) * sizeof(std::uint32_t));
+  }
+  std::size_t count = std::min({batch.count, most_rows_ - count_, kBatchRows});
+  Word* rows = rows_.data<Word>() + count_ * layout_.words();
+  std::copy_n(batch.rows, count * layout_.words(), rows);
+  if (heap_used_ > 0 || layout_.has_heap({batch.rows, count})) count = flatten_rows(rows, count);
+
+  if (bucket_count_ > 1) {
+    std::uint32_t* buckets = buckets_.data<std::uint32_t>() + count_;
+    bucket_of_row != nullptr ? std::copy_n(bucket_of_row, count, buckets)
+                             : std::fill_n(buckets, count, bucket);
+  }
+  count_ += count;
+  return count;
+}
+
+std::size_t Staging::flatten_rows(Word* rows, std::size_t count) {
+  if (heap_.data() == nullptr) {
+    heap_ = Buffer(capacity_);
+    heap_words_ = Buffer(most_rows_ * sizeof(std::uint32_t));
+  }
+  auto* heap_words = heap_words_.data<std::uint32_t>();
+  if (heap_used_ == 0) std::fill_n(heap_words, count_, 0);
+
+  std::size_t used = heap_used_;
+  std::size_t taken = 0;
+  for (Word* row = rows; taken < count; ++taken, row += layout_.words()) {
+    const std::size_t bytes = layout_.heap_bytes(row);
+    if (used + bytes + (count_ + taken) * layout_.row_bytes() > capacity_) [[unlikely]] {
+      if (count_ + taken > 0) break;
+      check_row_fits(layout_.type(), bytes);
+      heap_ = Buffer(bytes);
+    }
+    layout_.flatten(row, heap_.data() + used);
+    heap_words[count_ + taken] = static_cast<std::uint32_t>(bytes / sizeof(Word));
+    used += bytes;
+  }
+  heap_used_ = used;
+  return taken;
+}
+
+std::shared_ptr<Page> Staging::seal() {
+  // All zero between calls, so that a page of few rows costs nothing for its empty buckets.
+  thread_local std::vector<Cursor> spare_cursors;
+  std::vector<Cursor> cursors = std::move(spare_cursors);
+  if (cursors.size() < bucket_count_) cursors.resize(bucket_count_);
+
+  Buffer contents(count_ * layout_.row_bytes() + heap_used_);
+  Buffer index = index_buckets(cursors.data());
+  const std::span slices(index.data<Slice>(), index.size() / sizeof(Slice) - 1);
+  if (slices.size() == 1) {
+    move_as_one(contents.data<Word>());
+  } else {
+    std::fill_n(buckets_.data<std::uint32_t>() + count_, kPrefetchedRows, 0);
+    heap_used_ == 0 ? move_plain_rows(contents.data<Word>(), cursors.data())
+                    : move_rows_and_heaps(contents.data<Word>(), cursors.data());
+  }
+  for (const Slice& slice : slices) cursors[slice.bucket] = {};
+  spare_cursors = std::move(cursors);
+
+  if (heap_.size() > capacity_) heap_ = {};
+  count_ = 0;
+  return Page::make(std::move(contents), std::move(index), std::exchange(heap_used_, 0) > 0);
+}
+
+void Staging::release() {
+  for (Buffer* buffer : {&rows_, &buckets_, &heap_, &heap_words_}) *buffer = {};
+}
+
+Buffer Staging::index_buckets(Cursor* cursors) const {
+  const std::span buckets(buckets_.data<std::uint32_t>(), count_);
+  std::vector<std::uint32_t> filled;
+  if (bucket_count_ == 1) {
+    cursors[0] = {static_cast<std::uint32_t>(count_), static_cast<std::uint32_t>(heap_used_ / sizeof(Word))};
+  } else if (heap_used_ == 0) {
+    for (const std::uint32_t bucket : buckets) ++cursors[bucket].row;
+  } else {
+    for (std::size_t i = 0; i < count_; ++i) {
+      ++cursors[buckets[i]].row;
+      cursors[buckets[i]].heap += heap_words_.data<std::uint32_t>()[i];
+    }
+  }
+  if (count_ < bucket_count_ / 16) {
+    filled.assign(buckets.begin(), buckets.end());
+    std::ranges::sort(filled);
+    filled.erase(std::unique(filled.begin(), filled.end()), filled.end());
+  } else {
+    for (std::uint32_t bucket = 0; bucket < bucket_count_; ++bucket) {
+      if (cursors[bucket].row > 0) filled.push_back(bucket);
+    }
+  }
+
+  Buffer index((filled.size() + 1) * sizeof(Slice));
+  Slice* slice = index.data<Slice>();
+  Slice next = {};
+  for (const std::uint32_t bucket : filled) {
+    const Cursor sizes = cursors[bucket];
+    const auto first_heap_word = static_cast<std::uint32_t>(next.first_word + sizes.row * layout_.words());
+    cursors[bucket] = {next.first_word, first_heap_word};
+    *slice++ = {bucket, next.first_row, next.first_word};
+    next = {bucket_count_, next.first_row + sizes.row, first_heap_word + sizes.heap};
+  }
+  *slice = next;
+  return index;
+}
+
+void Staging::move_as_one(Word* page) const {
+  auto* heap = reinterpret_cast<std::byte*>(std::copy_n(rows_.data<Word>(), count_ * layout_.words(), page));
+  if (heap_used_ == 0) return;
+  std::memcpy(heap, heap_.data(), heap_used_);
+  layout_.relocate(page, count_, heap - heap_.data());
+}
+
+void Staging::move_plain_rows(Word* page, Cursor* cursors) const {
+  const Word* rows = rows_.data<Word>();
+  const auto* buckets = buckets_.data<std::uint32_t>();
+  const std::size_t count = count_;
+  with_row_width(layout_.words(), [=](auto words) {
+    for (std::size_t i = 0; i < count; ++i) {
+      __builtin_prefetch(page + cursors[buckets[i + kPrefetchedRows]].row + words, 1);
+      const std::uint32_t at = cursors[buckets[i]].row;
+      cursors[buckets[i]].row = at + words;
+      std::memcpy(page + at, rows + i * words, words * sizeof(Word));
+    }
+  });
+}
+
+void Staging::move_rows_and_heaps(Word* page, Cursor* cursors) const {
+  const auto* buckets = buckets_.data<std::uint32_t>();
+  const auto* heap_words = heap_words_.data<std::uint32_t>();
+  with_row_width(layout_.words(), [&](auto words) {
+    const Word* heap = heap_.data<Word>();
+    for (std::size_t i = 0; i < count_; ++i) {
+      const Cursor ahead = cursors[buckets[i + kPrefetchedRows]];
+      __builtin_prefetch(page + ahead.row + words, 1);
+      __builtin_prefetch(page + ahead.heap + 8, 1);
+      __builtin_prefetch(page + ahead.heap + 16, 1);
+
+      Cursor& cursor = cursors[buckets[i]];
+      std::memcpy(page + cursor.row, rows_.data<Word>() + i * words, words * sizeof(Word));
+      copy_short(page + cursor.heap, heap, heap_words[i] * sizeof(Word));
+      layout_.relocate(page + cursor.row, 1, (page + cursor.heap - heap) * std::ptrdiff_t{sizeof(Word)});
+      cursor.row += words;
+      cursor.heap += heap_words[i];
+      heap += heap_words[i];
+    }
+  });
+}
+
+}  // namespace pipec::rt

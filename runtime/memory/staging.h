@@ -1,0 +1,55 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "runtime/memory/budget.h"
+#include "runtime/memory/page.h"
+#include "runtime/memory/row_layout.h"
+
+namespace pipec::rt {
+
+/// Holds rows as they come, in memory that stays in cache, until a counting sort by bucket makes a page of
+/// just the right size. So no bucket ever has room of its own to waste.
+class Staging {
+ public:
+  Staging(const Type* type, std::uint32_t bucket_count);
+
+  const RowLayout& layout() const { return layout_; }
+  bool empty() const { return count_ == 0; }
+
+  /// Takes as many rows as fit, which is at least one if it is empty, and gives their number. Without
+  /// `bucket_of_row`, all go to `bucket`.
+  std::size_t add(Batch batch, const std::uint32_t* bucket_of_row, std::uint32_t bucket);
+  /// Makes a page of the rows, of which there must be some, and starts afresh.
+  std::shared_ptr<Page> seal();
+  /// Gives up its memory, once it is empty.
+  void release();
+
+ private:
+  /// While counting, what a bucket has; while moving, where its next row and heap go. All in words or rows.
+  struct Cursor {
+    std::uint32_t row;
+    std::uint32_t heap;
+  };
+
+  std::size_t flatten_rows(Word* rows, std::size_t count);
+  Buffer index_buckets(Cursor* cursors) const;
+  void move_as_one(Word* page) const;
+  void move_plain_rows(Word* page, Cursor* cursors) const;
+  void move_rows_and_heaps(Word* page, Cursor* cursors) const;
+
+  RowLayout layout_;
+  std::uint32_t bucket_count_;
+  std::size_t capacity_;  // In bytes, of rows and heap together.
+  std::size_t most_rows_;
+  Buffer rows_;
+  Buffer buckets_;  // Of each row.
+  Buffer heap_;
+  Buffer heap_words_;  // Of each row, once any has a heap.
+  std::size_t count_ = 0;
+  std::size_t heap_used_ = 0;
+};
+
+}  // namespace pipec::rt
