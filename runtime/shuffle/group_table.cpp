@@ -1,0 +1,85 @@
+#include "runtime/shuffle/group_table.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "runtime/shuffle/word_copy.h"
+
+namespace pipec::rt {
+namespace {
+
+void ensure_room(Buffer& buffer, std::size_t bytes) {
+  if (buffer.size() > bytes) return;
+  buffer = {};
+  buffer = Buffer(bytes + bytes / 8 + sizeof(Word));  // The next pile is likely to be about as large.
+}
+
+}  // namespace
+
+GroupTable::GroupTable(const Type* key, const std::vector<const Type*>& values)
+    : keys_(key, key->words + values.size() * sizeof(List) / sizeof(Word)), key_words_(key->words) {
+  for (const Type* value : values) sides_.push_back({.value = value, .arena = ValueArena(value)});
+}
+
+void GroupTable::build(const Pile& pile, int first_side) {
+  keys_.clear();
+  int pile_side = first_side;
+  for (Side& side : sides_) count(pile, pile_side++, side);
+  is_unique_ = keys_.size() == pile.rows(first_side);
+
+  pile_side = first_side;
+  for (std::size_t index = 0; index < sides_.size(); ++index, ++pile_side) {
+    lay_out(index, pile.rows(pile_side));
+    if (sides_[index].value->words > 0) place(pile, pile_side, sides_[index]);
+  }
+}
+
+void GroupTable::count(const Pile& pile, int pile_side, Side& side) {
+  // Values of no words are never placed, so their ids need not be kept.
+  const bool keeps_ids = side.value->words > 0;
+  ensure_room(side.ids, (keeps_ids ? pile.rows(pile_side) : kBatchRows) * sizeof(KeyId));
+  side.counts.clear();
+  side.arena.clear();
+  auto* ids = side.ids.data<KeyId>();
+  pile.for_each(pile_side, [&](KeyedRows rows) {
+    std::uint32_t founders[kBatchRows];
+    keys_.insert(rows, ids, founders);
+    side.counts.resize(keys_.size() + 1);
+    std::size_t* const counts = side.counts.data();
+    for (std::size_t i = 0; i < rows.count; ++i) ++counts[ids[i]];
+    if (keeps_ids) ids += rows.count;
+  });
+}
+
+void GroupTable::lay_out(std::size_t index, std::size_t rows) {
+  Side& side = sides_[index];
+  const std::size_t words = side.value->words;
+  ensure_room(side.values, rows * words * sizeof(Word));
+  side.counts.resize(keys_.size() + 1);
+  std::size_t start = 0;
+  for (std::size_t id = 1; id < side.counts.size(); ++id) {
+    const std::size_t length = std::exchange(side.counts[id], start);
+    *list(id, index) = {{side.values.data<Word>() + start, length}};
+    start += length * words;
+  }
+}
+
+void GroupTable::place(const Pile& pile, int pile_side, Side& side) {
+  Word* const values = side.values.data<Word>();
+  std::size_t* const cursors = side.counts.data();
+  const KeyId* next_id = side.ids.data<KeyId>();
+  pile.for_each(pile_side, [&](KeyedRows rows) {
+    const KeyId* const ids = std::exchange(next_id, next_id + rows.count);
+    const KeyedRows sources{rows.first + key_words_, rows.stride, rows.count};
+    with_row_width(side.value->words, [&, values, cursors](auto width) {
+      const bool plain = side.value->is_plain();
+      for (std::size_t i = 0; i < sources.count; ++i) {
+        Word* const value = values + std::exchange(cursors[ids[i]], cursors[ids[i]] + width);
+        copy_words(value, sources[i], width);
+        if (!plain) side.arena.keep(value);
+      }
+    });
+  });
+}
+
+}  // namespace pipec::rt

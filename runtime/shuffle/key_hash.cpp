@@ -1,0 +1,46 @@
+#include "runtime/shuffle/key_hash.h"
+
+#include <algorithm>
+
+#include "runtime/values/value_ops.h"
+
+namespace pipec::rt {
+namespace {
+
+/// A last multiplication carries every bit into the high ones, which pick the bucket.
+constexpr Word kSpread = 0xd6e8feb86659fd93;
+
+/// Mixes one leaf of every key into its hash, a column at a time, so that the loop has no test of its kind.
+template <bool kFirst>
+void mix_leaf(const Type::Leaf& leaf, KeyedRows rows, KeyHash* hashes) {
+  const auto mix_each = [&](auto mix) {
+    const Word* value = rows.first + leaf.offset;
+#pragma clang loop vectorize(disable) unroll_count(4)
+    for (std::size_t i = 0; i < rows.count; ++i, value += rows.stride) {
+      hashes[i] = mix(kFirst ? 0 : hashes[i], value) * kSpread;
+    }
+  };
+
+  if (leaf.type->kind == Kind::kString) {
+    mix_each([](Word seed, const Word* value) { return hash_string(as_string(value), seed); });
+  } else if (leaf.type->is_reference()) {
+    mix_each([type = leaf.type](Word seed, const Word* value) { return hash_word(hash(type, value), seed); });
+  } else if (leaf.type->kind == Kind::kFloat) {
+    mix_each([](Word seed, const Word* value) { return hash_word(canonical_float(*value), seed); });
+  } else {
+    mix_each([](Word seed, const Word* value) { return hash_word(*value, seed); });
+  }
+}
+
+}  // namespace
+
+void hash_keys(const Type* key, KeyedRows rows, KeyHash* hashes) {
+  if (key->leaves.empty()) {
+    std::fill_n(hashes, rows.count, 0);
+    return;
+  }
+  mix_leaf<true>(key->leaves.front(), rows, hashes);
+  for (std::size_t i = 1; i < key->leaves.size(); ++i) mix_leaf<false>(key->leaves[i], rows, hashes);
+}
+
+}  // namespace pipec::rt

@@ -1,0 +1,140 @@
+#include "runtime/shuffle/pair_shuffle.h"
+
+#include <map>
+#include <numeric>
+#include <tuple>
+#include <utility>
+
+#include "runtime/schedule/jobs.h"
+#include "runtime/shuffle/word_copy.h"
+
+namespace pipec::rt {
+namespace {
+
+/// Every rank holds a broadcast side's table, whatever its budget.
+constexpr std::int64_t kBroadcastBytes = 4 << 20;
+
+class PairWriter final : public MapWriter {
+ public:
+  /// `written` is `given`, or has just its key.
+  PairWriter(const Type* given, const Type* written, Radix radix)
+      : given_words_(given->words),
+        written_words_(written->words),
+        scatter_(written, written->parts[0], radix) {}
+
+  bool push(Batch batch) override {
+    if (given_words_ == written_words_) return scatter_.push(batch);
+    keys_.resize(kBatchRows * written_words_);
+    return for_each_slice(batch, given_words_, [&](KeyedRows rows) {
+      gather_words(keys_.data(), written_words_, rows.count, written_words_,
+                   [rows](std::size_t i) { return rows[i]; });
+      return scatter_.push({keys_.data(), rows.count});
+    });
+  }
+
+  MapOutput finish() override { return {scatter_.finish()}; }
+
+ private:
+  std::size_t given_words_;
+  std::size_t written_words_;
+  KeyScatter scatter_;
+  std::vector<Word> keys_;
+};
+
+/// The rows of a shuffle, as they arrive.
+class ShuffledNode final : public Node {
+ public:
+  ShuffledNode(const PairShuffle& shuffle, const Type* row_type, Site site)
+      : Node("broadcast", row_type, {shuffle.input}, site), shuffle_(shuffle) {}
+
+  void plan() override { partitions = shuffle_.partitions; }
+  Needs needs(int /*partition*/) const override { return {.shuffles = {&shuffle_}}; }
+
+  bool compute(int partition, const Demand& /*demand*/, RowSink& sink, Task& task) override {
+    return shuffle_.read(partition, task, sink);
+  }
+
+ private:
+  const PairShuffle& shuffle_;
+};
+
+/// The shuffles that some node holds. A shuffle keeps its input alive, so the address names no other node.
+struct LiveShuffles {
+  using Key = std::tuple<const Node*, int, std::uint32_t, bool, bool>;
+
+  static LiveShuffles& instance() {
+    static auto& live = *new LiveShuffles;  // Never destroyed: nodes may outlive static objects.
+    return live;
+  }
+  static Key key(const Node* pairs, KeyLayout layout, PairShuffle::Options options) {
+    return {pairs, layout.partitions, layout.buckets, options.drops_values, options.always_moves};
+  }
+
+  std::mutex mutex;
+  std::map<Key, std::weak_ptr<PairShuffle>> by_key;
+};
+
+}  // namespace
+
+std::shared_ptr<PairShuffle> PairShuffle::of(const NodePtr& pairs, KeyLayout layout, Options options) {
+  options.always_moves &= is_placed(*pairs, layout);
+  LiveShuffles& live = LiveShuffles::instance();
+  const std::scoped_lock lock(live.mutex);
+  std::weak_ptr<PairShuffle>& known = live.by_key[LiveShuffles::key(pairs.get(), layout, options)];
+  std::shared_ptr<PairShuffle> shuffle = known.lock();
+  if (!shuffle) known = shuffle = std::make_shared<PairShuffle>(pairs, layout, options);
+  return shuffle;
+}
+
+PairShuffle::PairShuffle(const NodePtr& pairs, KeyLayout layout, Options options)
+    : KeyShuffle(pairs, layout, options.always_moves || !is_placed(*pairs, layout)),
+      row_(pairs->row_type),
+      options_(options) {
+  if (!options.drops_values) return;
+  demand.used_leaves.assign(key_type()->leaves.size(), '1');
+  demand.used_leaves.resize(row_->leaves.size(), '0');
+  row_ = Type::of(Kind::kTuple, {key_type(), Type::of(Kind::kUnit)});
+}
+
+PairShuffle::~PairShuffle() {
+  LiveShuffles& live = LiveShuffles::instance();
+  const std::scoped_lock lock(live.mutex);
+  live.by_key.erase(LiveShuffles::key(input.get(), {partitions, buckets_per_partition}, options_));
+}
+
+std::unique_ptr<MapWriter> PairShuffle::make_writer(Radix radix) const {
+  return std::make_unique<PairWriter>(input->row_type, row_, radix);
+}
+
+bool PairShuffle::read(int partition, Task& task, RowSink& sink) const {
+  Pile pile;
+  collect(partition, task, 0, pile);
+  return pile.read(0, sink);
+}
+
+bool PairShuffle::try_broadcast(Site site) {
+  if (is_broadcast_) return *is_broadcast_;
+  const std::vector<std::int64_t> bytes = measure_shuffle(*this);
+  const bool is_small = std::reduce(bytes.begin(), bytes.end()) <= kBroadcastBytes;
+  if (is_small) {
+    const auto shuffled = std::make_shared<ShuffledNode>(*this, row_, site);
+    ensure_planned(*shuffled);
+    broadcast_rows_ = concatenate(gather_partitions(*shuffled));
+  }
+  is_broadcast_ = is_small;
+  return is_small;
+}
+
+const GroupTable& PairShuffle::broadcast_table() {
+  const std::scoped_lock lock(table_mutex_);
+  if (!table_) {
+    GroupTable table(key_type(), {value_type()});
+    Pile pile;
+    pile.append({{broadcast_rows_, 0}}, broadcast_rows_->all());
+    table.build(pile, 0);
+    table_ = std::move(table);
+  }
+  return *table_;
+}
+
+}  // namespace pipec::rt

@@ -1,0 +1,142 @@
+#include "runtime/shuffle/precombiner.h"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+namespace pipec::rt {
+namespace {
+
+/// Where it decides how a fold is grouped, the size of a table must be a constant.
+constexpr std::size_t kTableBytes = 6 << 20;
+/// Past this, two passes in cache beat one through a table in main memory.
+constexpr std::size_t kExactTableBytes = 96 << 20;
+/// A table of fewer keys is cheap whatever its hit rate.
+constexpr std::size_t kFewKeys = 8192;
+constexpr std::size_t kSketchRows = 64 << 10;
+
+std::size_t table_byte_limit(const Aggregation& aggregation) {
+  // A table that grows holds its old entries and twice as many new ones.
+  return aggregation.exact ? std::min(task_memory_limit() / 3, kExactTableBytes) : kTableBytes;
+}
+
+}  // namespace
+
+NoveltySketch::NoveltySketch(std::size_t table_keys) : tags_(std::bit_ceil(table_keys / kSampling + 1)) {}
+
+void NoveltySketch::observe(const KeyHash* hashes, std::size_t count) {
+  constexpr KeyHash kSampleBits = (kSampling - 1) << 24;
+  for (std::size_t i = 0; i < count; ++i) {
+    if ((hashes[i] & kSampleBits) != 0) [[likely]]
+      continue;
+    const auto tag = static_cast<std::uint32_t>(hashes[i]);
+    misses_ +=
+        static_cast<std::size_t>(std::exchange(tags_[(hashes[i] >> 32) & (tags_.size() - 1)], tag) != tag);
+  }
+}
+
+std::size_t NoveltySketch::take_novel_rows() {
+  return std::exchange(misses_, 0) * kSampling;
+}
+
+Precombiner::Precombiner(const Aggregation& aggregation, Radix radix)
+    : aggregation_(aggregation), radix_(radix), byte_limit_(table_byte_limit(aggregation)) {
+  begin_phase();
+}
+
+bool Precombiner::push(Batch batch) {
+  const std::size_t stride = aggregation_.input->words;
+  for (std::size_t done = 0; done < batch.count;) {
+    const std::size_t count = std::min({batch.count - done, kBatchRows, kReviewRows - rows_ % kReviewRows});
+    const KeyedRows rows{batch.rows + done * stride, stride, count};
+    table_ ? table_->add(rows) : write_raw(rows);
+    done += count;
+    rows_ += count;
+    if (rows_ % kReviewRows == 0) table_ ? review_table() : review_raw_rows();
+  }
+  return true;
+}
+
+MapOutput Precombiner::finish() {
+  end_phase();
+  while (phase() < kPhases) {
+    output_.push_back(
+        RunsWriter(phase() % 2 == 0 ? aggregation_.output : aggregation_.input, radix_.count).finish());
+  }
+  return std::move(output_);
+}
+
+void Precombiner::begin_phase() {
+  const bool folds = phase() % 2 == 0;
+  scatter_.emplace(folds ? aggregation_.output : aggregation_.input, aggregation_.key, radix_);
+  if (folds) table_.emplace(aggregation_);
+  mark_ = {rows_, 0};
+}
+
+void Precombiner::end_phase() {
+  if (table_) scatter_->push(table_->keys().entries());
+  table_.reset();
+  sketch_.reset();
+  state_bytes_ = 0;
+  output_.push_back(scatter_->finish());
+}
+
+void Precombiner::next_phase() {
+  end_phase();
+  begin_phase();
+}
+
+void Precombiner::write_table() {
+  scatter_->push(table_->keys().entries());
+  table_->clear();
+  state_bytes_ = 0;
+}
+
+void Precombiner::write_raw(KeyedRows rows) {
+  KeyHash hashes[kBatchRows];
+  hash_keys(aggregation_.key, rows, hashes);
+  if (sketch_) sketch_->observe(hashes, rows.count);
+  scatter_->add(rows, hashes);
+}
+
+/// States that hold Lists or Maps grow, so they are measured, but too seldom to cost more than the rows do.
+std::size_t Precombiner::table_bytes() {
+  if (!aggregation_.state->is_plain() && rows_ >= next_measure_) {
+    constexpr std::size_t kBytesPerRow = 64;
+    state_bytes_ = table_->measure_states();
+    next_measure_ = rows_ + table_->keys().size() + std::min(state_bytes_, byte_limit_) / kBytesPerRow;
+  }
+  return table_->keys().bytes() + state_bytes_;
+}
+
+void Precombiner::review_table() {
+  const std::size_t keys = table_->keys().size();
+  const std::size_t bytes = table_bytes();
+  const bool is_full = bytes >= byte_limit_;
+  if (!is_full && keys < std::max(kFewKeys, 2 * mark_.keys)) return;
+
+  const double hit_rate =
+      1 - static_cast<double>(keys - mark_.keys) / static_cast<double>(rows_ - mark_.rows);
+  // If keys come at random, the hit rate is the share of them that the table held, on average, since the
+  // mark.
+  const std::size_t key_limit = byte_limit_ * keys / bytes;
+  const bool will_fit =
+      static_cast<double>(keys + mark_.keys) / 2 <= hit_rate * static_cast<double>(key_limit);
+  constexpr double kWorthwhileHitRate = 0.6;
+  if (hit_rate < kWorthwhileHitRate && (is_full || (phase() == 0 && !will_fit))) {
+    next_phase();
+    if (phase() == 1) sketch_.emplace(key_limit);
+    return;
+  }
+  if (is_full) write_table();
+  mark_ = {rows_, table_->keys().size()};
+}
+
+void Precombiner::review_raw_rows() {
+  const std::size_t rows = rows_ - mark_.rows;
+  if (!sketch_ || rows < kSketchRows) return;
+  mark_.rows = rows_;
+  if (sketch_->take_novel_rows() < rows / 3) next_phase();
+}
+
+}  // namespace pipec::rt
