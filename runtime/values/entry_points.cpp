@@ -41,6 +41,10 @@ std::int64_t pipe_compare(const Type* type, const Word* left, const Word* right)
   return compare(type, left, right);
 }
 
+void pipe_string_append(String* text, const String* more) {
+  append(*text, more->view());
+}
+
 void pipe_list_append(const Type* list_type, List* list, const List* more) {
   const Type* item = list_type->parts[0];
   const std::int64_t added = more->length();

@@ -1,9 +1,97 @@
-// The natives that are also compiled to bitcode and inlined into row loops.
+// The natives that are also compiled to bitcode and inlined into row loops. They treat an inline String as a
+// 128-bit number and avoid taking its address, so that it stays in registers and a literal folds away.
 #include "runtime/abi/value.h"
+#include "runtime/values/byte_search.h"
+#include "runtime/values/calendar.h"
+#include "runtime/values/hashing.h"
+#include "runtime/values/natives/slow_paths.h"
+#include "runtime/values/number_text.h"
 #include "runtime/values/strings.h"
 
 namespace pipec::rt {
+namespace {
+
+using Wide = unsigned __int128;
+
+constexpr Word kInlineBytesOfHighWord = ~Word{0} >> 8;
+
+const char* long_bytes(const String& text) {
+  return static_cast<const char*>(text.data);
+}
+
+/// The bytes of an inline String, without its size.
+Wide inline_bytes(const String& text) {
+  return Wide{text.size_and_flags & kInlineBytesOfHighWord} << 64 | reinterpret_cast<Word>(text.data);
+}
+
+/// Bits for the first `size` bytes, up to 15.
+Wide first_bytes(std::size_t size) {
+  return (Wide{1} << (8 * size)) - 1;
+}
+
+String inline_string(Wide bytes, std::size_t size) {
+  return {
+      {reinterpret_cast<void*>(static_cast<Word>(bytes)), static_cast<Word>(bytes >> 64) | Word{size} << 56}};
+}
+
+/// The 16 bytes at `start`, of which those past the end mean nothing.
+Wide bytes_at(const String& text, std::size_t start) {
+  if (text.is_inline()) return inline_bytes(text) >> (8 * start);
+  return Wide{load_word(long_bytes(text) + start + 8)} << 64 | load_word(long_bytes(text) + start);
+}
+
+char first_byte(const String& inline_text) {
+  return static_cast<char>(reinterpret_cast<Word>(inline_text.data));
+}
+
+bool is_one_byte(const String& text) {
+  return text.size_and_flags == Word{1} << 56;
+}
+
+Word inline_byte_mask(Wide bytes, char wanted) {
+  return byte_mask<16>(reinterpret_cast<const char*>(&bytes), wanted);
+}
+
+template <int Width>
+Word space_mask(const char* bytes) {
+  return byte_mask<Width>(bytes, ' ') | range_mask<Width>(bytes, '\t', '\r');
+}
+
+/// Whether the first `size` bytes are known to be ASCII.
+bool begins_with_ascii(const String& text, std::size_t size) {
+  if (text.is_inline()) {
+    const Wide bytes = inline_bytes(text);
+    return ((static_cast<Word>(bytes) | static_cast<Word>(bytes >> 64)) & 0x8080808080808080) == 0;
+  }
+  return size <= 64 && (range_mask<64>(long_bytes(text), 0x80, 0xff) & low_bits(size)) == 0;
+}
+
+[[gnu::always_inline]] String bytes_between(const String& text, std::size_t start, std::size_t end) {
+  const std::size_t size = end - start;
+  if (text.is_inline()) return inline_string(bytes_at(text, start) & first_bytes(size), size);
+  const char* bytes = long_bytes(text) + start;
+  if (size > String::kInlineCapacity && text.is_owned()) return pipe_slow_copy(bytes, size);
+  return String::borrow(bytes, size);
+}
+
+/// Deletes each `unwanted` byte of an inline String.
+String without_byte(const String& text, char unwanted) {
+  Wide bytes = inline_bytes(text);
+  std::size_t size = text.size();
+  for (Word hits = inline_byte_mask(bytes, unwanted) & low_bits(size); hits != 0;
+       hits = (hits & (hits - 1)) >> 1) {
+    const Wide before = first_bytes(__builtin_ctzll(hits));
+    bytes = (bytes & before) | (bytes >> 8 & ~before);
+    --size;
+  }
+  return inline_string(bytes, size);
+}
+
+}  // namespace
+
 extern "C" {
+
+// Strings.
 
 std::int64_t pipe_string_equal(const String* left, const String* right) {
   return equal(*left, *right) ? 1 : 0;
@@ -13,8 +101,113 @@ std::int64_t pipe_string_compare(const String* left, const String* right) {
   return compare(*left, *right);
 }
 
-void pipe_string_append(String* text, const String* more) {
-  append(*text, more->view());
+void pipe_bytes_between(String* result, const String* text, std::int64_t start, std::int64_t end) {
+  *result = bytes_between(*text, start, end);
+}
+
+std::int64_t pipe_find_bytes(const String* text, const String* part, std::int64_t start) {
+  if (!is_one_byte(*part)) return pipe_slow_find_bytes(*text, *part, start);
+  if (text->is_inline()) {
+    const Word hits = inline_byte_mask(inline_bytes(*text), first_byte(*part)) | Word{1} << text->size();
+    return start + __builtin_ctzll(hits >> start);
+  }
+  const char* bytes = long_bytes(*text);
+  return find_byte(bytes + start, bytes + text->size(), first_byte(*part)) - bytes;
+}
+
+std::int64_t pipe_has_bytes_at(const String* text, const String* part, std::int64_t start) {
+  if (part->is_inline())
+    return (bytes_at(*text, start) & first_bytes(part->size())) == inline_bytes(*part) ? 1 : 0;
+  return __builtin_memcmp(long_bytes(*text) + start, part->data, part->size()) == 0 ? 1 : 0;
+}
+
+std::int64_t pipe_space_bits(const String* text, std::int64_t start) {
+  const Word past_end = ~low_bits(text->size() - start);
+  if (!text->is_inline())
+    return static_cast<std::int64_t>(space_mask<64>(long_bytes(*text) + start) | past_end);
+  const Wide bytes = inline_bytes(*text);
+  return static_cast<std::int64_t>(space_mask<16>(reinterpret_cast<const char*>(&bytes)) | past_end);
+}
+
+std::int64_t pipe_character_end(const String* text, std::int64_t start) {
+  return (bytes_at(*text, start) & 0x80) == 0 ? start + 1 : pipe_slow_character_end(*text, start);
+}
+
+std::int64_t pipe_string_length(const String* text) {
+  return begins_with_ascii(*text, text->size()) ? static_cast<std::int64_t>(text->size())
+                                                : pipe_slow_length(*text);
+}
+
+void pipe_substring(String* result, const String* text, std::int64_t start, std::int64_t end) {
+  const auto size = static_cast<std::int64_t>(text->size());
+  const std::int64_t low = start < 0 ? 0 : start < size ? start : size;
+  const std::int64_t high = end < low ? low : end < size ? end : size;
+  // Text has no more code points than bytes, so what follows `low` does not matter if all of it is wanted.
+  *result = begins_with_ascii(*text, high == size ? low : high) ? bytes_between(*text, low, high)
+                                                                : pipe_slow_substring(*text, low, high);
+}
+
+void pipe_replace(String* result, const String* text, const String* old_part, const String* new_part) {
+  if (text->is_inline() && is_one_byte(*old_part) && new_part->size_and_flags == 0) {
+    *result = without_byte(*text, first_byte(*old_part));
+  } else {
+    const String copies[] = {*text, *old_part, *new_part};
+    *result = pipe_slow_replace(&copies[0], &copies[1], &copies[2]);
+  }
+}
+
+// Numbers. An inline String's two words are what the quick parsers take, and a long one's size turns them
+// down.
+
+void pipe_to_int_option(OptionalWord* result, const String* text) {
+  std::int64_t number = 0;
+  *result = parse_short_int(reinterpret_cast<Word>(text->data), text->size_and_flags,
+                            text->size_and_flags >> 56, number)
+                ? OptionalWord{1, static_cast<Word>(number)}
+                : pipe_slow_to_int(*text);
+}
+
+void pipe_to_float_option(OptionalWord* result, const String* text) {
+  double number = 0;
+  *result = parse_short_float(reinterpret_cast<Word>(text->data), text->size_and_flags,
+                              text->size_and_flags >> 56, number)
+                ? OptionalWord{1, __builtin_bit_cast(Word, number)}
+                : pipe_slow_to_float(*text);
+}
+
+double pipe_power(double base, double exponent) {
+  return exponent == 2 ? base * base : __builtin_pow(base, exponent);
+}
+
+std::int64_t pipe_hash_of_int(std::int64_t value) {
+  return static_cast<std::int64_t>(avalanche(hash_word(value)) >> 1);
+}
+
+// Dates and Timestamps.
+
+std::int64_t pipe_floor_divide(std::int64_t number, std::int64_t divisor) {
+  return floor_divide(number, divisor);
+}
+
+std::int64_t pipe_second_of_day(std::int64_t micros) {
+  const auto since_before_calendar = static_cast<Word>(micros - (kFirstDay - 1) * kMicrosPerDay);
+  return static_cast<std::int64_t>(since_before_calendar / kMicrosPerSecond % kSecondsPerDay);
+}
+
+std::int64_t pipe_year(std::int64_t days) {
+  return civil_from_days(days).year;
+}
+
+std::int64_t pipe_month(std::int64_t days) {
+  return civil_from_days(days).month;
+}
+
+std::int64_t pipe_day(std::int64_t days) {
+  return civil_from_days(days).day;
+}
+
+std::int64_t pipe_weekday(std::int64_t days) {
+  return weekday_of(days);
 }
 
 }  // extern "C"

@@ -19,6 +19,12 @@ char* allocate_string(String& text, std::size_t size);
 /// Appends in place, unless `text` is shared or borrowed. `more` may be a part of `text`.
 void append(String& text, std::string_view more);
 
+/// The same String, retained.
+inline String share(const String& text) {
+  if (text.is_owned()) ++text.header().references;
+  return text;
+}
+
 inline const String& as_string(const Word* value) {
   return *reinterpret_cast<const String*>(value);
 }

@@ -1,6 +1,6 @@
 #include <cstdlib>
 
-#include "runtime/abi/error.h"
+#include "runtime/values/text_buffer.h"
 #include "runtime/values/time_names.h"
 #include "runtime/values/time_text.h"
 #include "runtime/values/utf8.h"
@@ -22,10 +22,11 @@ char* write_after(char* out, char mark, std::int64_t number) {
 
 class TimeWriter {
  public:
-  TimeWriter(std::string& text, ClockTime time, std::string_view zone_name)
+  TimeWriter(TextBuffer& text, ClockTime time, std::string_view zone_name, Site site)
       : text_(text),
         time_(time),
         zone_name_(zone_name),
+        site_(site),
         days_(time.days()),
         date_(civil_from_days(days_)),
         micros_(time.local_micros - days_ * kMicrosPerDay) {}
@@ -38,7 +39,7 @@ class TimeWriter {
         field(directive);
         format.remove_prefix(directive.spelling.size());
       } else {
-        text_ += format[0];
+        text_.append(format[0]);
         format.remove_prefix(1);
       }
     }
@@ -115,7 +116,7 @@ class TimeWriter {
         break;
     }
     if (expand_directive(directive.letter).empty()) {
-      throw JobError(quote_for_message(directive.spelling) + " is not a directive of a time format");
+      throw JobError(quote_for_message(directive.spelling) + " is not a directive of a time format", site_);
     }
     formatted(expand_directive(directive.letter));
   }
@@ -128,14 +129,14 @@ class TimeWriter {
   /// An ISO week belongs to the year of its Thursday.
   std::int64_t thursday() const { return days_ + 4 - weekday(); }
 
-  void word(std::string_view word) { text_ += word; }
+  void word(std::string_view word) { text_.append(word); }
 
   void number(std::int64_t value, std::ptrdiff_t width, char fill = '0') {
     char digits[kNumberTextRoom];
     const std::ptrdiff_t size = write_int(digits, value) - digits;
     if (flag_ == '_' || flag_ == '0') fill = flag_ == '_' ? ' ' : '0';
-    for (; flag_ != '-' && width > size; --width) text_ += fill;
-    text_.append(digits, size);
+    for (; flag_ != '-' && width > size; --width) text_.append(fill);
+    text_.append({digits, digits + size});
   }
 
   void offset() {
@@ -146,9 +147,10 @@ class TimeWriter {
     number(std::abs(minutes) % 60, 2);
   }
 
-  std::string& text_;
+  TextBuffer& text_;
   ClockTime time_;
   std::string_view zone_name_;
+  Site site_;
   std::int64_t days_;
   CivilDate date_;
   std::int64_t micros_;  // Since midnight.
@@ -178,8 +180,9 @@ char* write_timestamp(char* out, std::int64_t micros) {
   return out + 1;
 }
 
-void append_time(std::string& text, std::string_view format, ClockTime time, std::string_view zone_name) {
-  TimeWriter(text, time, zone_name).formatted(format);
+void append_time(TextBuffer& text, std::string_view format, ClockTime time, std::string_view zone_name,
+                 Site site) {
+  TimeWriter(text, time, zone_name, site).formatted(format);
 }
 
 }  // namespace pipec::rt

@@ -8,10 +8,13 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/abi/error.h"
 #include "runtime/values/calendar.h"
 #include "runtime/values/number_text.h"
 
 namespace pipec::rt {
+
+class TextBuffer;
 
 /// What a clock showed, and how far ahead of UTC it was.
 struct ClockTime {
@@ -59,7 +62,7 @@ char* write_timestamp(char* out, std::int64_t micros);
 
 /// By the rules of `strftime` in English, with `%f` for microseconds. Throws a JobError on an unknown
 /// directive.
-void append_time(std::string& text, std::string_view format, ClockTime time,
-                 std::string_view zone_name = "UTC");
+void append_time(TextBuffer& text, std::string_view format, ClockTime time, std::string_view zone_name,
+                 Site site);
 
 }  // namespace pipec::rt

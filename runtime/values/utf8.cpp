@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/values/byte_search.h"
 #include "runtime/values/hashing.h"
 
 namespace pipec::rt {
@@ -23,6 +24,12 @@ Character first_character(std::string_view text) {
   return {code_point, size};
 }
 
+std::size_t character_start(std::string_view text, std::size_t at) {
+  std::size_t lead = at;
+  while (lead > 0 && at - lead < 3 && (text[lead] & 0xc0) == 0x80) --lead;
+  return lead < at && lead + first_character(text.substr(lead)).size > at ? lead : at;
+}
+
 void append_utf8(std::string& text, char32_t code_point) {
   constexpr unsigned kLeads[] = {0, 0xc0, 0xe0, 0xf0};
   const int followers = code_point < 0x80 ? 0 : code_point < 0x800 ? 1 : code_point < 0x10000 ? 2 : 3;
@@ -32,6 +39,9 @@ void append_utf8(std::string& text, char32_t code_point) {
 
 std::size_t ascii_prefix(std::string_view text) {
   std::size_t at = 0;
+  for (; at + 32 <= text.size(); at += 32) {
+    if (const Word high = range_mask<32>(&text[at], 0x80, 0xff)) return at + __builtin_ctzll(high);
+  }
   for (; at + 8 <= text.size(); at += 8) {
     if (const Word high = load_word(&text[at]) & 0x8080808080808080) return at + __builtin_ctzll(high) / 8;
   }

@@ -17,6 +17,8 @@ struct Character {
 
 /// The first character of text that is not empty.
 Character first_character(std::string_view text);
+/// The start of the character that byte `at` is a part of.
+std::size_t character_start(std::string_view text, std::size_t at);
 void append_utf8(std::string& text, char32_t code_point);
 
 /// The number of bytes before the first that is not ASCII.

@@ -1,0 +1,94 @@
+// The natives of Lists, Maps and Sets.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <vector>
+
+#include "runtime/values/maps.h"
+#include "runtime/values/natives/sorting.h"
+#include "runtime/values/value_ops.h"
+
+namespace pipec::rt {
+namespace {
+
+/// Words that order as the numbers do, as unsigned numbers.
+class NumberOrder {
+ public:
+  explicit NumberOrder(const Type* type) : is_float_(type->kind == Kind::kFloat) {}
+
+  Word encode(Word bits) const { return is_float_ ? float_order(bits) : bits ^ kSignBit; }
+
+  double decode(Word order) const {
+    if (!is_float_) return static_cast<double>(static_cast<std::int64_t>(order ^ kSignBit));
+    return std::bit_cast<double>((order & kSignBit) != 0 ? order ^ kSignBit : ~order);
+  }
+
+ private:
+  static constexpr Word kSignBit = Word{1} << 63;
+  bool is_float_;
+};
+
+double interpolate(double low, double high, double fraction) {
+  if (low == high) return low;
+  const double gap = high - low;
+  return std::isfinite(gap) ? low + gap * fraction : low * (1 - fraction) + high * fraction;
+}
+
+}  // namespace
+
+extern "C" {
+
+void pipe_sorted(List* result, const Type* item, const List* items) {
+  *result = sorted(item, *items);
+}
+
+void pipe_sorted_by_keys(List* result, const Type* item, const Type* key, const List* items, const List* keys,
+                         std::int64_t ascending) {
+  *result = sorted_by_keys(item, *items, key, *keys, ascending != 0);
+}
+
+double pipe_percentile(const Type* type, const List* items, double p, Site site) {
+  if (!(p >= 0 && p <= 1))
+    throw JobError(fmt::format("`percentile` takes p from 0.0 to 1.0, not {}", p), site);
+  if (items->length() == 0) throw JobError("an empty List has no median or percentile", site);
+  const NumberOrder order(type);
+  std::vector<Word> words(items->items(), items->items() + items->length());
+  for (Word& word : words) word = order.encode(word);
+  const double position = p * static_cast<double>(words.size() - 1);
+  const auto below = words.begin() + static_cast<std::ptrdiff_t>(position);
+  std::nth_element(words.begin(), below, words.end());
+  const double fraction = position - std::floor(position);
+  if (fraction == 0) return order.decode(*below);
+  return interpolate(order.decode(*below), order.decode(*std::min_element(below + 1, words.end())), fraction);
+}
+
+void pipe_pop(Word* result, const Type* item, List* items, Site site) {
+  if (items->length() == 0) throw JobError("`pop` of an empty List", site);
+  reserve(item, *items, 0);
+  --items->size_and_flags;
+  std::copy_n(items->items() + items->length() * item->words, item->words, result);
+}
+
+void pipe_push_to_group(const Type* map_type, const Type* /*key_type*/, const Type* item_type, List* groups,
+                        const Word* key, const Word* item) {
+  std::copy_n(item, item_type->words, push_item(item_type, as_list(map_slot(map_type, *groups, key))));
+  retain(item_type, item);
+}
+
+std::int64_t pipe_address_of_value(const Type* map_type, const Type* /*key_type*/, const List* map,
+                                   const Word* key) {
+  return reinterpret_cast<std::int64_t>(map_find(map_type, *map, key));
+}
+
+void pipe_add_member(const Type* set_type, const Type* /*member_type*/, List* set, const Word* member) {
+  map_slot(set_type, *set, member);
+}
+
+void pipe_remove_key(const Type* map_type, const Type* /*key_type*/, List* map, const Word* key) {
+  map_remove(map_type, *map, key);
+}
+
+}  // extern "C"
+}  // namespace pipec::rt

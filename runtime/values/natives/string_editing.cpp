@@ -1,0 +1,142 @@
+// The natives of stdlib/strings.pipe that make new text of old.
+#include <algorithm>
+#include <cstring>
+
+#include "runtime/values/byte_search.h"
+#include "runtime/values/module_loader.h"
+#include "runtime/values/modules/interfaces.h"
+#include "runtime/values/natives/slow_paths.h"
+#include "runtime/values/padded_text.h"
+#include "runtime/values/text_buffer.h"
+#include "runtime/values/utf8.h"
+
+namespace pipec::rt {
+namespace {
+
+using Block [[clang::ext_vector_type(16)]] = unsigned char;
+
+/// Changes each byte of the text by itself, 16 at a time.
+template <typename Change>
+String map_bytes(const String& text, Change change) {
+  const auto changed = [&](const void* from, void* to) {
+    Block block;
+    std::memcpy(&block, from, sizeof block);
+    block = change(block);
+    std::memcpy(to, &block, sizeof block);
+  };
+  String result;
+  char* out = allocate_string(result, text.size());
+  if (text.is_inline()) {
+    changed(&text, &result);
+    const String trimmed = String::borrow(out, text.size());
+    return trimmed;
+  }
+  for (std::size_t at = 0; at < text.size(); at += sizeof(Block)) changed(text.bytes() + at, out + at);
+  return result;
+}
+
+String change_case(const String& text, bool to_upper) {
+  if (ascii_prefix(text.view()) == text.size()) {
+    const unsigned char first = to_upper ? 'a' : 'A';
+    return map_bytes(text, [&](Block block) { return block - first < 26 ? block ^ 0x20 : block; });
+  }
+  static const auto by_unicode = PIPE_MODULE_FUNCTION("letter_case", pipe_change_case);
+  std::string changed;
+  if (!by_unicode(to_upper, text.view(), changed))
+    throw JobError("the text is too long to change its letter case");
+  return make_string(changed);
+}
+
+String around_each_character(std::string_view text, std::string_view part) {
+  TextBuffer result;
+  result.append(part);
+  for (std::size_t size = 0; !text.empty(); text.remove_prefix(size)) {
+    size = first_character(text).size;
+    result.append(text.substr(0, size));
+    result.append(part);
+  }
+  return result.to_string();
+}
+
+/// Fills [out, out + size) with copies of `part`, the last of which may be cut short.
+char* fill_with(char* out, std::size_t size, std::string_view part) {
+  if (part.size() == 1) return std::fill_n(out, size, part[0]);
+  std::size_t done = part.copy(out, size);
+  for (; done < size; done *= 2) std::memcpy(out + done, out, std::min(done, size - done));
+  return out + size;
+}
+
+String pad(const String& text, std::int64_t width, std::string_view fill, bool on_left, Site site) {
+  const auto length = static_cast<std::int64_t>(count_characters(text.view()));
+  if (fill.empty()) throw JobError("`fill` is empty, so it cannot pad anything", site);
+  if (width <= length) return share(text);
+  const auto fill_length = static_cast<std::int64_t>(count_characters(fill));
+  const std::size_t padding = checked_size((width - length) / fill_length, fill.size(), site) +
+                              skip_characters(fill, (width - length) % fill_length);
+  String result;
+  char* out = allocate_string(result, text.size() + padding);
+  fill_with(on_left ? out : out + text.size(), padding, fill);
+  std::memcpy(on_left ? out + padding : out, text.bytes(), text.size());
+  return result;
+}
+
+}  // namespace
+
+extern "C" {
+
+String pipe_slow_replace(const String* text, const String* old_part, const String* new_part) {
+  if (old_part->size() == 0) return around_each_character(text->view(), new_part->view());
+  if (old_part->size() == 1 && new_part->size() == 1) {
+    const Block old_byte = old_part->bytes()[0];
+    const Block new_byte = new_part->bytes()[0];
+    return map_bytes(*text, [&](Block block) { return block == old_byte ? new_byte : block; });
+  }
+  const PaddedText padded(*text);
+  TextBuffer result;
+  const char* rest = padded.begin();
+  while (const char* found = find_text(rest, padded.end(), old_part->view())) {
+    result.append({rest, found});
+    result.append(new_part->view());
+    rest = found + old_part->size();
+  }
+  if (rest == padded.begin()) return share(*text);
+  result.append({rest, padded.end()});
+  return result.to_string();
+}
+
+void pipe_to_lower_case(String* result, const String* text) {
+  *result = change_case(*text, false);
+}
+
+void pipe_to_upper_case(String* result, const String* text) {
+  *result = change_case(*text, true);
+}
+
+void pipe_reverse_string(String* result, const String* text) {
+  std::string_view rest = text->view();
+  char* const out = allocate_string(*result, rest.size());
+  while (!rest.empty()) {
+    const std::size_t ascii = ascii_prefix(rest);
+    std::reverse_copy(rest.begin(), rest.begin() + ascii, out + rest.size() - ascii);
+    rest.remove_prefix(ascii);
+    const std::size_t size = rest.empty() ? 0 : first_character(rest).size;
+    rest.copy(out + rest.size() - size, size);
+    rest.remove_prefix(size);
+  }
+}
+
+void pipe_repeat(String* result, const String* text, std::int64_t n, Site site) {
+  const std::size_t size = checked_size(std::max<std::int64_t>(n, 0), text->size(), site);
+  fill_with(allocate_string(*result, size), size, text->view());
+}
+
+void pipe_pad_left(String* result, const String* text, std::int64_t width, const String* fill, Site site) {
+  *result = pad(*text, width, fill->view(), true, site);
+}
+
+void pipe_pad_right(String* result, const String* text, std::int64_t width, const String* fill, Site site) {
+  *result = pad(*text, width, fill->view(), false, site);
+}
+
+}  // extern "C"
+}  // namespace pipec::rt

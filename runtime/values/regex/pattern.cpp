@@ -1,0 +1,97 @@
+#include "runtime/values/regex/pattern.h"
+
+#include <array>
+#include <unordered_map>
+#include <utility>
+
+#include "runtime/values/hashing.h"
+#include "runtime/values/regex/re2_search.h"
+#include "runtime/values/utf8.h"
+
+namespace pipec::rt {
+namespace {
+
+constexpr std::size_t kMostCached = 4096;
+constexpr int kRecentBits = 6;
+
+/// Found by the two words of a pattern's String, which for a literal never change.
+constinit thread_local std::array<Pattern*, 1 << kRecentBits> recent_patterns = {};
+
+[[gnu::noinline]] Pattern* find_or_compile(std::string_view source, Site site) {
+  thread_local std::unordered_map<std::string, Pattern> patterns;
+  if (patterns.size() == kMostCached) {
+    patterns.clear();
+    recent_patterns = {};
+  }
+  return &patterns.try_emplace(std::string(source), source, site).first->second;
+}
+
+}  // namespace
+
+std::string pattern_error(std::string_view pattern) {
+  return regex::parse(pattern) ? "" : Re2Search(pattern).pattern().error();
+}
+
+Pattern& Pattern::cached(const String& source, Site site) {
+  const Word hash = hash_inline_string(reinterpret_cast<Word>(source.data), source.size_and_flags);
+  Pattern*& recent = recent_patterns[hash >> (64 - kRecentBits)];
+  if (recent == nullptr || recent->source_ != source.view()) [[unlikely]]
+    recent = find_or_compile(source.view(), site);
+  return *recent;
+}
+
+Pattern::Pattern(std::string_view source, Site site) : source_(source) {
+  std::size_t group_count = 0;
+  if (const std::optional<regex::Syntax> syntax = regex::parse(source)) {
+    partial_ = regex::compile(*syntax, false);
+    whole_ = regex::compile(*syntax, true);
+    group_count = syntax->group_count;
+  } else {
+    re2_ = std::make_unique<Re2Search>(source);
+    if (const std::string error = re2_->pattern().error(); !error.empty()) {
+      throw JobError(quote_for_message(source) + " is not a valid pattern: " + error, site);
+    }
+    group_count = re2_->pattern().group_count();
+  }
+  slots_.resize(2 * (group_count + 1));
+}
+
+Pattern::~Pattern() = default;
+
+bool Pattern::matches_whole(std::string_view text) {
+  re2_has_text_ = false;
+  const regex::Outcome outcome =
+      whole_ ? search_(*whole_, text, text.data(), slots_.data()) : regex::Outcome::kGaveUp;
+  return outcome == regex::Outcome::kGaveUp ? ask_re2(text, text.data(), true)
+                                            : outcome == regex::Outcome::kMatch;
+}
+
+bool Pattern::find(std::string_view text) {
+  re2_has_text_ = false;
+  return find_from(text, text.data());
+}
+
+bool Pattern::find_next(std::string_view text) {
+  const char* const last_end = slots_[1];
+  const std::string_view rest(last_end, text.data() + text.size());
+  if (rest.empty()) return false;
+  if (!group(0).empty()) {
+    if (!find_from(text, last_end)) return false;
+    if (slots_[1] != last_end) return true;
+  }
+  return find_from(text, last_end + first_character(rest).size);
+}
+
+bool Pattern::find_from(std::string_view text, const char* from) {
+  const regex::Outcome outcome =
+      partial_ && !re2_has_text_ ? search_(*partial_, text, from, slots_.data()) : regex::Outcome::kGaveUp;
+  return outcome == regex::Outcome::kGaveUp ? ask_re2(text, from, false) : outcome == regex::Outcome::kMatch;
+}
+
+bool Pattern::ask_re2(std::string_view text, const char* from, bool whole) {
+  if (!re2_) re2_ = std::make_unique<Re2Search>(source_);
+  if (!std::exchange(re2_has_text_, true)) re2_->set_text(text);
+  return re2_->search(from, whole, std::span(slots_).first(whole ? 0 : slots_.size()));
+}
+
+}  // namespace pipec::rt

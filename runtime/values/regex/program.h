@@ -1,0 +1,72 @@
+// A pattern as instructions for the matcher.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/abi/value.h"
+#include "runtime/values/regex/character_set.h"
+#include "runtime/values/regex/syntax.h"
+
+namespace pipec::rt::regex {
+
+/// The bytes with which the rest of a match could begin.
+struct Lookahead {
+  ByteSet bytes;
+  bool at_end = false;
+
+  bool allows(const char* at, const char* end) const { return at == end ? at_end : bytes.contains(*at); }
+};
+
+struct Instruction {
+  enum class Op : std::uint8_t {
+    kLiteral,   // Nothing but its `prefix`.
+    kRun,       // From `least` to `most` members of `set`, as many as there are.
+    kLazySkip,  // Passes the bytes that the lazy loop which follows would have to take anyway.
+    kSplit,     // Goes on at `first`, or failing that at `second`.
+    kJump,      // Goes on at `first`.
+    kBoundary,
+    kSave,  // Notes the position in `slot`.
+    kMatch,
+  };
+
+  /// Up to eight bytes that must come first. Most literals ride on the next instruction so.
+  struct Prefix {
+    Word bytes = 0;
+    Word mask = 0;
+    std::uint32_t size = 0;
+  };
+
+  Op op;
+  Boundary boundary;
+  bool gives_back = false;  // Whether a shorter run could succeed where the longest fails.
+  Prefix prefix;
+  int least = 0;
+  int most = 0;
+  int slot = 0;
+  int first = 0;  // These two count from this instruction.
+  int second = 0;
+  ByteSet bytes;  // The first bytes of `set`.
+  std::shared_ptr<const CharacterSet> set;
+  Lookahead lookahead;
+};
+
+struct Program {
+  std::vector<Instruction> instructions;
+  int group_count = 0;
+  bool is_anchored = false;  // Matches only at the start of the text.
+  ByteSet cannot_start;      // ASCII bytes at which no match begins.
+  std::string required;      // Occurs in every match.
+  bool begins_with_required = false;
+  /// An unbounded run that the program begins with. If no match starts at it, none starts within it.
+  std::optional<std::size_t> leading_run;
+};
+
+/// With `whole`, the program matches only all of a text, and notes no groups. Gives nothing for a pattern
+/// that is too big, or that repeats what may be empty, for which RE2 has rules of its own.
+std::optional<Program> compile(const Syntax& syntax, bool whole);
+
+}  // namespace pipec::rt::regex

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <string_view>
+
+#include "runtime/values/strings.h"
+
+namespace pipec::rt {
+
+/// Gathers text of unknown length, on the stack while it is short.
+class TextBuffer {
+ public:
+  TextBuffer() = default;
+  TextBuffer(const TextBuffer&) = delete;
+  TextBuffer& operator=(const TextBuffer&) = delete;
+
+  void append(std::string_view more) { std::memcpy(extend(more.size()), more.data(), more.size()); }
+  void append(char byte) { *extend(1) = byte; }
+
+  /// Adds `size` bytes for the caller to write.
+  char* extend(std::size_t size) {
+    if (size > capacity_ - size_) [[unlikely]]
+      grow(size);
+    size_ += size;
+    return bytes_ + size_ - size;
+  }
+
+  String to_string() const { return make_string({bytes_, size_}); }
+
+ private:
+  [[gnu::noinline]] void grow(std::size_t more) {
+    capacity_ = checked_size(static_cast<std::int64_t>(size_ + std::max(more, size_)), 1);
+    auto bigger = std::make_unique_for_overwrite<char[]>(capacity_);
+    bytes_ = static_cast<char*>(std::memcpy(bigger.get(), bytes_, size_));
+    heap_ = std::move(bigger);
+  }
+
+  char room_[512];
+  std::unique_ptr<char[]> heap_;
+  char* bytes_ = room_;
+  std::size_t size_ = 0;
+  std::size_t capacity_ = sizeof room_;
+};
+
+}  // namespace pipec::rt
