@@ -29,7 +29,8 @@ constinit thread_local std::array<Pattern*, 1 << kRecentBits> recent_patterns = 
 }  // namespace
 
 std::string pattern_error(std::string_view pattern) {
-  return regex::parse(pattern) ? "" : Re2Search(pattern).pattern().error();
+  const std::optional<regex::Syntax> syntax = regex::parse(pattern);
+  return syntax && regex::compile(*syntax, false) ? "" : Re2Search(pattern).pattern().error();
 }
 
 Pattern& Pattern::cached(const String& source, Site site) {
@@ -41,19 +42,11 @@ Pattern& Pattern::cached(const String& source, Site site) {
 }
 
 Pattern::Pattern(std::string_view source, Site site) : source_(source) {
-  std::size_t group_count = 0;
   if (const std::optional<regex::Syntax> syntax = regex::parse(source)) {
     partial_ = regex::compile(*syntax, false);
     whole_ = regex::compile(*syntax, true);
-    group_count = syntax->group_count;
-  } else {
-    re2_ = std::make_unique<Re2Search>(source);
-    if (const std::string error = re2_->pattern().error(); !error.empty()) {
-      throw JobError(quote_for_message(source) + " is not a valid pattern: " + error, site);
-    }
-    group_count = re2_->pattern().group_count();
   }
-  slots_.resize(2 * (group_count + 1));
+  slots_.resize(2 * (1 + (partial_ ? partial_->group_count : re2(site).pattern().group_count())));
 }
 
 Pattern::~Pattern() = default;
@@ -88,9 +81,18 @@ bool Pattern::find_from(std::string_view text, const char* from) {
   return outcome == regex::Outcome::kGaveUp ? ask_re2(text, from, false) : outcome == regex::Outcome::kMatch;
 }
 
+Re2Search& Pattern::re2(Site site) {
+  if (re2_) return *re2_;
+  auto compiled = std::make_unique<Re2Search>(source_);
+  if (const std::string error = compiled->pattern().error(); !error.empty()) {
+    throw JobError(quote_for_message(source_) + " is not a valid pattern: " + error, site);
+  }
+  re2_ = std::move(compiled);
+  return *re2_;
+}
+
 bool Pattern::ask_re2(std::string_view text, const char* from, bool whole) {
-  if (!re2_) re2_ = std::make_unique<Re2Search>(source_);
-  if (!std::exchange(re2_has_text_, true)) re2_->set_text(text);
+  if (!std::exchange(re2_has_text_, true)) re2(nullptr).set_text(text);
   return re2_->search(from, whole, std::span(slots_).first(whole ? 0 : slots_.size()));
 }
 

@@ -41,6 +41,7 @@ class Pattern {
 
  private:
   bool find_from(std::string_view text, const char* from);
+  Re2Search& re2(Site site);
   bool ask_re2(std::string_view text, const char* from, bool whole);
 
   std::string source_;
