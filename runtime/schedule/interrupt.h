@@ -5,7 +5,7 @@ namespace pipec::rt {
 
 inline constexpr int kInterruptedStatus = 130;
 
-/// While it lives, SIGINT and SIGTERM ask for an interrupt.
+/// While it lives, SIGINT asks for an interrupt. So does SIGTERM, under Unheeded::kExit.
 class InterruptScope {
  public:
   /// What becomes of a process that does not notice the request soon, or gets a second one.
@@ -13,10 +13,12 @@ class InterruptScope {
 
   explicit InterruptScope(Unheeded unheeded);
   ~InterruptScope();
+
+ private:
+  void (*previous_interrupt_)(int);
+  void (*previous_terminate_)(int);
 };
 
-/// Safe in a signal handler.
-void request_interrupt();
 bool interrupt_requested();
 
 /// Throws a JobError if an interrupt was asked for. Tasks call it between batches of rows.

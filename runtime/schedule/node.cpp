@@ -1,0 +1,74 @@
+#include "runtime/schedule/node.h"
+
+#include <algorithm>
+
+#include "runtime/abi/entry_points.h"
+#include "runtime/schedule/dataset.h"
+#include "runtime/values/value_ops.h"
+
+namespace pipec::rt {
+namespace {
+
+class RddHandle final : public Handle {
+ public:
+  explicit RddHandle(NodePtr held) : node(std::move(held)) {
+    if (node->state->handles++ == 0) held_nodes().emplace(node->state->id, node->state.get());
+  }
+
+  ~RddHandle() override {
+    if (--node->state->handles == 0) held_nodes().erase(node->state->id);
+  }
+
+  const NodePtr node;
+};
+
+}  // namespace
+
+Node::Node(std::string label, const Type* row_type, std::vector<NodePtr> parents, Site site)
+    : label(std::move(label)),
+      row_type(row_type),
+      site(site),
+      parents(std::move(parents)),
+      state(std::make_shared<NodeState>(*this)) {}
+
+// The outermost destructor frees all ancestors in a loop, since a lineage may be longer than the stack.
+Node::~Node() {
+  thread_local std::vector<NodePtr>* orphans = nullptr;
+  if (orphans != nullptr) {
+    std::ranges::move(parents, std::back_inserter(*orphans));
+    return;
+  }
+  orphans = &parents;
+  while (!parents.empty()) {
+    const NodePtr last = std::move(parents.back());
+    parents.pop_back();
+  }
+  orphans = nullptr;
+}
+
+std::int64_t Node::estimated_bytes() const {
+  return state->parents_bytes;
+}
+
+const NodePtr& node_of(const Reference& rdd) {
+  return static_cast<RddHandle&>(handle_of(rdd)).node;
+}
+
+Reference make_rdd(NodePtr node) {
+  return make_handle(std::make_unique<RddHandle>(std::move(node)));
+}
+
+void check_partition_count(std::int64_t partitions, Site site) {
+  if (partitions == kAutomatic || (partitions >= 1 && partitions <= kMaxPartitions)) return;
+  throw JobError("the number of partitions must be from 1 to " + std::to_string(kMaxPartitions) + ", not " +
+                     std::to_string(partitions),
+                 site);
+}
+
+FrozenValue::FrozenValue(const Type* type, const Word* value)
+    : storage_(type->words + (flat_size(type, value) + kReadPadding) / sizeof(Word)) {
+  std::copy_n(value, type->words, storage_.data());
+  flatten(type, storage_.data(), reinterpret_cast<std::byte*>(storage_.data() + type->words));
+}
+
+}  // namespace pipec::rt

@@ -1,0 +1,172 @@
+#include "runtime/schedule/placement.h"
+
+#include <algorithm>
+#include <map>
+#include <utility>
+
+#include "runtime/cluster/cluster.h"
+
+namespace pipec::rt {
+namespace {
+
+/// The most narrow nodes that one task nests.
+constexpr int kMaxChain = 1000;
+
+/// A shuffle's partitions are cut into one stretch a rank. A dead rank's stretch is cut among the living.
+int home_of(int partition, int partitions) {
+  const std::int64_t scaled = std::int64_t{partition} * cluster().size();
+  const int first_choice = static_cast<int>(scaled / partitions);
+  if (cluster().is_living(first_choice)) return first_choice;
+  const std::vector<int>& living = cluster().living();
+  return living[scaled % partitions * living.size() / partitions];
+}
+
+class Placer {
+ public:
+  explicit Placer(std::vector<TaskSpec>& tasks) : tasks_(tasks), inputs_(tasks.size()) {}
+
+  Placement place(Node& node) {
+    for (std::size_t task = 0; task < tasks_.size(); ++task) walk(node, static_cast<int>(task));
+    for (std::size_t task = 0; task < tasks_.size(); ++task) {
+      tasks_[task].rank = choose_rank(inputs_[task]);
+      for (const Input& input : inputs_[task]) require(input, tasks_[task].rank);
+    }
+    return finish();
+  }
+
+ private:
+  static constexpr int kNobody = -1;
+  static constexpr int kSeveral = -2;
+
+  /// What this placement has found out about a dataset.
+  struct Use {
+    Dataset* dataset = nullptr;
+    std::vector<int> readers;  // Of each partition that is or will be stored: a task, kNobody or kSeveral.
+    std::vector<int> to_store;
+    bool is_read = false;
+    bool needs_map_side = false;
+  };
+
+  /// A stored partition of a node, or a partition of a shuffle.
+  struct Input {
+    Use* use;
+    int partition;
+    ShuffleState* shuffle;
+  };
+
+  struct Step {
+    Node* node;
+    int partition;
+    int depth;
+  };
+
+  Use& use_of(Dataset& dataset) {
+    Use& use = uses_[dataset.id];
+    use.dataset = &dataset;
+    return use;
+  }
+
+  /// Gives the reader that the partition had before.
+  static int add_reader(Use& use, int partitions, int partition, int task) {
+    use.readers.resize(partitions, kNobody);
+    int& reader = use.readers[partition];
+    return std::exchange(reader, reader == kNobody || reader == task ? task : kSeveral);
+  }
+
+  void walk(Node& root, int task) {
+    const TaskSpec& spec = tasks_[task];
+    for (int i = spec.count - 1; i >= 0; --i) steps_.push_back({&root, spec.partition + i, 0});
+    while (!steps_.empty()) {
+      const Step step = steps_.back();
+      steps_.pop_back();
+      if (!is_computed_in_passing(step, task)) continue;
+
+      const Needs needs = step.node->needs(step.partition);
+      for (const Shuffle* shuffle : needs.shuffles) {
+        ShuffleState& state = ShuffleState::of(*shuffle);
+        state.arrivals.resize(shuffle->partitions);
+        Use& use = use_of(state);
+        add_reader(use, shuffle->partitions, step.partition, task);
+        inputs_[task].push_back({&use, step.partition, &state});
+      }
+      for (auto parent = needs.parents.rbegin(); parent != needs.parents.rend(); ++parent) {
+        steps_.push_back({parent->node, parent->partition, step.depth + 1});
+      }
+    }
+  }
+
+  bool is_computed_in_passing(const Step& step, int task) {
+    NodeState& state = *step.node->state;
+    Use& use = use_of(state);
+    if (step.depth >= kMaxChain && !std::exchange(state.breaks_chain, true)) ++storage_epoch();
+    if (!state.is_kept()) return true;
+
+    const int earlier_reader = add_reader(use, step.node->partitions, step.partition, task);
+    if (state.block_of(step.partition) != nullptr) {
+      inputs_[task].push_back({&use, step.partition, nullptr});
+      return false;
+    }
+    const bool is_shared = earlier_reader != kNobody && earlier_reader != task;
+    if (step.depth > 0 && (is_shared || state.breaks_chain)) {
+      use.to_store.push_back(step.partition);
+      return false;
+    }
+    return earlier_reader != task;
+  }
+
+  static const std::vector<int>& holders_of(const Input& input) {
+    return input.shuffle != nullptr ? input.shuffle->arrivals[input.partition].holders
+                                    : input.use->dataset->blocks[input.partition].holders;
+  }
+
+  /// A task goes to its own stored rows. Rows that many tasks read go to them.
+  int choose_rank(const std::vector<Input>& inputs) {
+    const Input* undelivered = nullptr;
+    for (const Input& input : inputs) {
+      if (input.use->readers[input.partition] == kSeveral) continue;
+      if (!holders_of(input).empty()) return holders_of(input).front();
+      if (undelivered == nullptr) undelivered = &input;
+    }
+    if (undelivered != nullptr)
+      return home_of(undelivered->partition, undelivered->shuffle->shuffle.partitions);
+    const std::vector<int>& living = cluster().living();
+    return living[free_tasks_++ % living.size()];
+  }
+
+  void require(const Input& input, int rank) {
+    input.use->is_read = true;
+    if (std::ranges::contains(holders_of(input), rank)) return;
+    input.use->needs_map_side = input.shuffle != nullptr;
+    placement_.deliveries.push_back({input.use->dataset, input.partition, rank});
+  }
+
+  Placement finish() {
+    for (auto& [id, use] : uses_) {
+      placement_.touched.push_back(use.dataset);
+      if (use.is_read) placement_.read.push_back(use.dataset);
+      if (!use.to_store.empty()) {
+        Node& node = static_cast<NodeState*>(use.dataset)->node;
+        placement_.prerequisites.push_back(std::make_unique<StoreStage>(node, std::move(use.to_store)));
+      } else if (use.needs_map_side && !use.dataset->is_complete()) {
+        placement_.prerequisites.push_back(
+            std::make_unique<MapStage>(static_cast<ShuffleState&>(*use.dataset)));
+      }
+    }
+    return std::move(placement_);
+  }
+
+  std::vector<TaskSpec>& tasks_;
+  std::vector<std::vector<Input>> inputs_;  // By task.
+  std::map<std::int64_t, Use> uses_;
+  std::vector<Step> steps_;
+  std::size_t free_tasks_ = 0;
+  Placement placement_;
+};
+
+}  // namespace
+
+Placement place_tasks(Node& node, std::vector<TaskSpec>& tasks) {
+  return Placer(tasks).place(node);
+}
+
+}  // namespace pipec::rt

@@ -1,0 +1,27 @@
+// Decides what stays stored. Lineage is never dropped, so a wrong guess here costs only time.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/schedule/placement.h"
+
+namespace pipec::rt {
+
+/// Drops every cache and shuffle that neither the program's RDDs nor `roots` can need. Where a rank may be
+/// lost, that spares all that recovery would need. Gives the number of datasets that it had to look at.
+std::size_t drop_unreachable(std::vector<Dataset*> roots);
+
+/// After a stage: copies to a second rank what the program asked to have copied, and what a loss would take
+/// too long to rebuild. May throw RoundFailed.
+void secure(Dataset& target, const Placement& placement);
+
+/// The bytes that this rank holds of a dataset and may evict.
+std::int64_t evictable_bytes(const Dataset& dataset);
+
+/// The ids of the datasets, least recently used first, that this rank must evict for the rest to fit in
+/// `room` bytes. Those of the stage numbered `now` stay.
+std::vector<std::int64_t> choose_evictions(std::int64_t room, std::int64_t now);
+void record_eviction(std::int64_t dataset, int rank);
+
+}  // namespace pipec::rt

@@ -1,0 +1,207 @@
+#include "runtime/schedule/scheduler.h"
+
+#include <algorithm>
+
+#include "runtime/cluster/cluster.h"
+#include "runtime/cluster/kill_points.h"
+#include "runtime/memory/budget.h"
+#include "runtime/schedule/execution.h"
+#include "runtime/schedule/retention.h"
+
+namespace pipec::rt {
+namespace {
+
+/// MEMORY_ONLY caches may take half the budget.
+constexpr std::size_t kBudgetPerCacheByte = 2;
+
+// Work is measured in what it costs a collection to look at one dataset.
+constexpr std::size_t kWorkOfTask = 16;
+constexpr std::int64_t kRowsPerWork = 16;
+
+std::int64_t parents_bytes(const Node& node) {
+  std::int64_t total = node.parents.empty() ? -1 : 0;
+  for (const NodePtr& parent : node.parents) {
+    const std::int64_t bytes = parent->estimated_bytes();
+    if (bytes < 0 || __builtin_add_overflow(total, bytes, &total)) return -1;
+  }
+  return total;
+}
+
+/// Leaves reports in order and ends them at the earliest error. If a task before that one was lost, it may
+/// hold an earlier error still, so the failed task is left to run again.
+void keep_until_first_error(std::vector<TaskReport>& reports, const std::vector<TaskSpec>& tasks) {
+  std::ranges::sort(reports, {}, [](const TaskReport& report) { return report.spec.partition; });
+  const auto failed =
+      std::ranges::find_if(reports, [](const TaskReport& report) { return report.error.has_value(); });
+  if (failed == reports.end()) return;
+  const bool is_earliest = tasks[failed - reports.begin()].partition == failed->spec.partition;
+  reports.erase(is_earliest ? failed + 1 : failed, reports.end());
+}
+
+}  // namespace
+
+Scheduler& scheduler() {
+  static auto* const instance = new Scheduler();
+  return *instance;
+}
+
+void Scheduler::plan(Node& node) {
+  std::vector<Node*> open{&node};
+  while (!open.empty()) {
+    Node& next = *open.back();
+    const std::size_t waiting = open.size();
+    if (!next.state->is_planning && !next.state->planned) {
+      for (auto parent = next.parents.rbegin(); parent != next.parents.rend(); ++parent) {
+        if (!(*parent)->state->is_planning && !(*parent)->state->planned) open.push_back(parent->get());
+      }
+      if (open.size() == waiting) plan_one(next);
+    }
+    if (open.size() == waiting) open.pop_back();
+  }
+}
+
+void Scheduler::plan_one(Node& node) {
+  NodeState& state = *node.state;
+  const std::size_t earlier_targets = planning_targets_.size();
+  const auto end_planning = [&] {
+    state.is_planning = false;
+    --planning_depth_;
+    planning_targets_.resize(earlier_targets);
+  };
+  state.parents_bytes = parents_bytes(node);
+  state.is_planning = true;
+  ++planning_depth_;
+  try {
+    node.plan();
+  } catch (JobError& error) {
+    end_planning();
+    if (error.site.empty() && node.site != nullptr) error.site = node.site;
+    throw;
+  }
+  end_planning();
+  state.planned = true;
+}
+
+void Scheduler::run(Stage& goal) {
+  if (planning_depth_ > 0) planning_targets_.push_back(goal.target().weak_from_this());
+  cluster().flush_output();
+
+  std::vector<std::unique_ptr<Stage>> pending;
+  while (true) {
+    recovery_.notice_losses();
+    collect_garbage(goal, pending);
+    try {
+      if (advance(pending.empty() ? goal : *pending.back(), pending)) continue;
+    } catch (const RoundFailed&) {
+      continue;
+    }
+    if (pending.empty()) return;
+    pending.pop_back();
+  }
+}
+
+bool Scheduler::advance(Stage& stage, std::vector<std::unique_ptr<Stage>>& prerequisites) {
+  plan(stage.node);
+  std::vector<TaskSpec> tasks = stage.missing_tasks();
+  if (tasks.empty()) {
+    stage.conclude();
+    return false;
+  }
+  recovery_.isolate_suspect(stage, tasks);
+
+  Placement placement = place_tasks(stage.node, tasks);
+  if (!placement.prerequisites.empty()) {
+    for (auto next = placement.prerequisites.rbegin(); next != placement.prerequisites.rend(); ++next) {
+      stage.pinned.push_back((*next)->target().shared_from_this());
+      prerequisites.push_back(std::move(*next));
+    }
+    return true;
+  }
+
+  ++stage_number_;
+  stage.target().activate();
+  for (Dataset* dataset : placement.touched) {
+    dataset->activate();
+    dataset->last_used = stage_number_;
+  }
+  kill_point("stage");
+  execute(stage, tasks, placement);
+  stage.pinned.clear();
+  secure(stage.target(), placement);
+  return true;
+}
+
+void Scheduler::execute(Stage& stage, const std::vector<TaskSpec>& tasks, const Placement& placement) {
+  const std::int64_t start = cluster().microseconds();
+  deliver(placement.deliveries);
+
+  StageControl control{.cache_room = static_cast<std::int64_t>(memory_budget() / kBudgetPerCacheByte),
+                       .measures_input = journal_ || cluster().shows_progress()};
+  for (const Dataset* dataset : placement.touched) control.cache_room -= evictable_bytes(*dataset);
+  const std::int64_t room_before = control.cache_room;
+
+  std::vector<TaskReport> own = run_own_tasks(stage, tasks, control);
+  kill_point("report");
+  std::vector<std::int64_t> evictions;
+  if (control.cache_room < room_before) evictions = choose_evictions(control.cache_room, stage_number_);
+  const bool all_succeeded = control.first_failure == INT32_MAX;
+  std::vector<TaskReport> reports = share_reports(stage, std::move(own), all_succeeded, evictions);
+
+  recovery_.notice_losses();
+  keep_until_first_error(reports, tasks);
+  recovery_.record(stage, tasks, reports);
+  for (TaskReport& report : reports) {
+    record_stored(report);
+    for (const Tally& tally : report.tallies) count_once(tally);
+    work_since_collection_ += kWorkOfTask + report.figures.input_rows / kRowsPerWork;
+  }
+  if (journal_) journal_->record(stage, placement, start, reports);
+  stage.record(reports);
+}
+
+std::vector<TaskReport> Scheduler::share_reports(Stage& stage, std::vector<TaskReport> own,
+                                                 bool all_succeeded,
+                                                 const std::vector<std::int64_t>& evictions) {
+  WireWriter mine;
+  mine.text(stage.describe_output(all_succeeded)).numbers(evictions);
+  if (cluster().living().size() > 1) {
+    for (const TaskReport& report : own) report.write(mine);
+  }
+  const auto all = cluster().all_gather(mine.take());
+
+  std::vector<TaskReport> reports = std::move(own);
+  for (const int rank : cluster().living()) {
+    WireReader wire(*all[rank]);
+    stage.record_output(rank, wire.text());
+    for (const std::int64_t dataset : wire.numbers<std::int64_t>()) record_eviction(dataset, rank);
+    while (rank != cluster().rank() && !wire.at_end()) reports.push_back(TaskReport::read(wire));
+  }
+  return reports;
+}
+
+void Scheduler::record_stored(TaskReport& report) {
+  for (TaskReport::Stored& stored : report.stored) {
+    auto& state = static_cast<NodeState&>(*active_datasets().at(stored.dataset));
+    state.blocks.resize(state.node.partitions);
+    stored.block.holders = {report.spec.rank};
+    state.blocks[stored.partition] = std::move(stored.block);
+  }
+}
+
+void Scheduler::collect_garbage(Stage& goal, const std::vector<std::unique_ptr<Stage>>& pending) {
+  if (work_since_collection_ <= collection_cost_) return;
+  std::vector<Dataset*> roots;
+  const auto add_stage = [&](Stage& stage) {
+    roots.push_back(&stage.target());
+    for (const auto& dataset : stage.pinned) roots.push_back(dataset.get());
+  };
+  add_stage(goal);
+  for (const auto& stage : pending) add_stage(*stage);
+  for (const auto& target : planning_targets_) {
+    if (const auto dataset = target.lock()) roots.push_back(dataset.get());
+  }
+  collection_cost_ = drop_unreachable(std::move(roots));
+  work_since_collection_ = 0;
+}
+
+}  // namespace pipec::rt

@@ -1,0 +1,175 @@
+// The node that runs a fused chain of narrow operations.
+#include "runtime/schedule/segment.h"
+
+#include <algorithm>
+#include <memory>
+
+#include "runtime/abi/entry_points.h"
+#include "runtime/schedule/row_origin.h"
+#include "runtime/values/value_ops.h"
+
+namespace pipec::rt {
+namespace {
+
+class SegmentNode final : public Node {
+ public:
+  SegmentNode(NodePtr parent, const SegmentPlan& plan, const Type* output, const Type* state_type,
+              FrozenValue captures, Site site)
+      : Node(plan.label, output, {std::move(parent)}, site),
+        segment(plan),
+        state_type(state_type),
+        captures(std::move(captures)) {}
+
+  void plan() override {
+    partitions = parents[0]->partitions;
+    hash_partitioned = segment.keeps_keys != 0 && parents[0]->hash_partitioned;
+  }
+
+  Needs needs(int partition) const override { return {.parents = {{parents[0].get(), partition}}}; }
+  bool compute(int partition, const Demand& demand, RowSink& sink, Task& task) override;
+
+  /// Each row's output depends on that row alone.
+  bool is_pure() const {
+    return segment.has_effects == 0 && state_type->words == 0 && segment.code.finish == nullptr;
+  }
+
+  const SegmentPlan& segment;
+  const Type* const state_type;
+  const FrozenValue captures;
+};
+
+/// One run of a segment over one partition.
+class SegmentRun final : public RowSink, public SegmentFrame {
+ public:
+  SegmentRun(const SegmentNode& node, int partition, RowSink& sink)
+      : SegmentFrame{.partition = partition, .captures = node.captures.words()},
+        node_(node),
+        sink_(sink),
+        row_words_(std::max(node.row_type->words, 1)),
+        state_(node.state_type->words),
+        rows_(std::make_unique_for_overwrite<Word[]>(kBatchRows * row_words_ + kReadPadding / sizeof(Word))) {
+    cursor = rows_.get();
+    limit = cursor + kBatchRows * row_words_;
+    state = state_.data();
+  }
+
+  ~SegmentRun() override {
+    discard_rows();
+    release(node_.state_type, state_.data());
+  }
+
+  void start() {
+    if (node_.segment.code.start != nullptr) node_.segment.code.start(this);
+  }
+
+  bool push(Batch batch) override {
+    input_ = batch;
+    rows_given_ = 0;
+    return run([&] { node_.segment.code.step(this, batch.rows, static_cast<std::int64_t>(batch.count)); });
+  }
+
+  bool finish() {
+    input_ = {};
+    return node_.segment.code.finish == nullptr ? !stopped_ : run([&] { node_.segment.code.finish(this); });
+  }
+
+  bool flush() {
+    const std::size_t count = pending_rows();
+    if (count > 0 && !stopped_) {
+      in_sink_ = true;
+      stopped_ = !sink_.push({rows_.get(), count});
+      in_sink_ = false;
+      rows_given_ += static_cast<std::int64_t>(count);
+    }
+    discard_rows();
+    return !stopped_;
+  }
+
+ private:
+  std::size_t pending_rows() const { return (cursor - rows_.get()) / row_words_; }
+
+  void discard_rows() {
+    if (!node_.row_type->is_plain()) release(node_.row_type, rows_.get(), pending_rows());
+    cursor = rows_.get();
+  }
+
+  template <typename Kernel>
+  bool run(Kernel kernel) {
+    try {
+      try {
+        kernel();
+      } catch (const JobError& error) {
+        if (in_sink_) throw;
+        // The rows before the failing one come first, and may be all that was wanted.
+        const std::int64_t failing_row = input_row;
+        if (!flush()) return false;
+        if (input_.count == 0) throw;
+        throw RowError(error, failing_row);
+      }
+      return flush();
+    } catch (RowError& error) {
+      if (!in_sink_) throw;
+      error.row = find_input_row(rows_given_ + error.row);
+      if (error.row < 0) throw JobError(std::move(error));
+      throw;
+    }
+  }
+
+  /// Which row of the batch gave this output row, found by running the batch again row by row; or -1.
+  std::int64_t find_input_row(std::int64_t output_row) const {
+    if (!node_.is_pure()) return -1;
+    struct Countdown final : RowSink {
+      bool push(Batch batch) override { return (rows_left -= static_cast<std::int64_t>(batch.count)) >= 0; }
+      std::int64_t rows_left = 0;
+    } countdown;
+    countdown.rows_left = output_row;
+
+    SegmentRun again(node_, static_cast<int>(partition), countdown);
+    const std::size_t input_words = node_.parents[0]->row_type->words;
+    for (std::size_t row = 0; row < input_.count; ++row) {
+      if (!again.push({input_.rows + row * input_words, 1})) return static_cast<std::int64_t>(row);
+    }
+    return -1;
+  }
+
+  const SegmentNode& node_;
+  RowSink& sink_;
+  const std::size_t row_words_;
+  std::vector<Word> state_;
+  std::unique_ptr<Word[]> rows_;
+  Batch input_{};
+  std::int64_t rows_given_ = 0;  // For `input_`.
+  bool in_sink_ = false;         // Stays set if the sink throws.
+  bool stopped_ = false;
+};
+
+bool SegmentNode::compute(int partition, const Demand& demand, RowSink& sink, Task& task) {
+  Demand upstream{.used_leaves = segment.used_leaves, .order_matters = demand.order_matters || !is_pure()};
+  for (std::int64_t i = 0; i < segment.condition_count; ++i) {
+    const RowCondition& condition = segment.conditions[i];
+    upstream.conditions.push_back({static_cast<int>(condition.leaf), condition.comparison,
+                                   captures.words() + condition.operand_offset});
+  }
+  SegmentRun run(*this, partition, sink);
+  run.start();
+  return task.read(*parents[0], partition, upstream, run) && run.finish();
+}
+
+}  // namespace
+
+bool has_effects(const Node& node) {
+  const auto* segment = dynamic_cast<const SegmentNode*>(&node);
+  return segment != nullptr && segment->segment.has_effects != 0;
+}
+
+void pipe_rdd_segment(Reference* result, const Reference* parent, const SegmentPlan* plan, const Type* output,
+                      const Type* state, const Type* capture_type, const Word* captures, Site site) {
+  *result = make_rdd(std::make_shared<SegmentNode>(node_of(*parent), *plan, output, state,
+                                                   FrozenValue(capture_type, captures), site));
+}
+
+std::int64_t pipe_flush_rows(SegmentFrame* frame) {
+  return static_cast<SegmentRun*>(frame)->flush() ? 1 : 0;
+}
+
+}  // namespace pipec::rt

@@ -1,0 +1,17 @@
+// The threads of a rank. All have stacks of one large size, so that a recursive function gets as far on any.
+#pragma once
+
+#include <functional>
+
+namespace pipec::rt {
+
+/// Runs `work` on a new thread and waits for it. What it throws is thrown here.
+void run_on_large_stack(const std::function<void()>& work);
+
+void set_thread_count(int count);
+
+/// Calls `work` with each number below `count`, all at once, the first on this thread. `count` is at most the
+/// thread count, and `work` must not throw.
+void run_on_workers(int count, const std::function<void(int worker)>& work);
+
+}  // namespace pipec::rt
