@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <stdexcept>
 
+#include "compiler/lineage/compile_error.h"
 #include "runtime/abi/error.h"
 #include "runtime/schedule/threads.h"
 
@@ -14,6 +15,12 @@ namespace {
 int run_reporting_errors(Command& command) {
   try {
     return command.run();
+  } catch (const RejectedProgram& rejected) {
+    fmt::print(stderr, "{}", rejected.errors);
+    return kUsageError;
+  } catch (const CompileError& error) {
+    fmt::print(stderr, "{}", error.what());
+    return kUsageError;
   } catch (const rt::JobError& error) {
     fmt::print(stderr, "{}", error.render());
     return kJobFailed;
@@ -33,9 +40,9 @@ std::string describe_misuse(const CLI::App* app, const CLI::Error& error) {
   }
   const std::vector<std::string> unknown = app->remaining();
   if (unknown.empty()) return fmt::format("error: {}\nhint: see `pipec --help`\n", error.what());
-  return fmt::format("error: there is no command `{}`\nhint: {}\n", unknown[0],
-                     unknown[0].ends_with(".pipe") ? fmt::format("write `pipec run {}`", unknown[0])
-                                                   : "see `pipec --help`");
+  return fmt::format(
+      "error: there is no command `{}`\nhint: {}\n", unknown[0],
+      unknown[0].ends_with(".pipe") ? fmt::format("write `pipec run {}`", unknown[0]) : "see `pipec --help`");
 }
 
 }  // namespace
@@ -51,7 +58,10 @@ void CommandLine::positionals(const std::string& name, std::vector<std::string>&
 
 void CommandLine::choice(const std::string& name, std::string& value, const std::vector<std::string>& choices,
                          const std::string& help) {
-  app_.add_option(name, value, help)->required(!name.starts_with('-'))->type_name("")->check(CLI::IsMember(choices));
+  app_.add_option(name, value, help)
+      ->required(!name.starts_with('-'))
+      ->type_name("")
+      ->check(CLI::IsMember(choices));
 }
 
 void CommandLine::option(const std::string& names, const std::string& value_name, std::string& value,
@@ -85,7 +95,8 @@ void CommandLine::rest(const std::string& usage, std::vector<std::string>& value
   app_.callback([&app = app_, &values] { values = app.remaining(); });
 }
 
-int run_command_line(const std::vector<CommandEntry>& commands, std::string (*version)(), int argc, char** argv) {
+int run_command_line(const std::vector<CommandEntry>& commands, std::string (*version)(), int argc,
+                     char** argv) {
   CLI::App app("Pipe compiles jobs on distributed collections to native code, and runs them.", "pipec");
   app.failure_message(describe_misuse);
   app.set_version_flag("-V,--version", version, "Print the versions of Pipe, LLVM and MPI");

@@ -16,6 +16,11 @@ inline constexpr int kJobFailed = 1;
 /// The status when the program or the command line is wrong.
 inline constexpr int kUsageError = 2;
 
+/// Ends a command with status 2.
+struct RejectedProgram {
+  std::string errors;  // Rendered for standard error.
+};
+
 /// The arguments of one command. It keeps CLI11, which is slow to compile, in one file.
 class CommandLine {
  public:
@@ -47,8 +52,8 @@ class Command {
   virtual ~Command() = default;
 
   virtual void declare(CommandLine& line) = 0;
-  /// Runs on a large stack and gives the exit status. An exception is printed as an error: std::invalid_argument
-  /// with status 2, any other with status 1.
+  /// Runs on a large stack and gives the exit status. An exception is printed as an error:
+  /// std::invalid_argument with status 2, any other with status 1.
   virtual int run() = 0;
 };
 
@@ -59,6 +64,7 @@ struct CommandEntry {
 };
 
 /// Runs the command that the arguments name, and gives the exit status.
-int run_command_line(const std::vector<CommandEntry>& commands, std::string (*version)(), int argc, char** argv);
+int run_command_line(const std::vector<CommandEntry>& commands, std::string (*version)(), int argc,
+                     char** argv);
 
 }  // namespace pipec

@@ -108,7 +108,8 @@ std::string help_text() {
   return text;
 }
 
-[[noreturn]] void refuse(const std::string& message, const std::string& hint = "--help lists the job's options") {
+[[noreturn]] void refuse(const std::string& message,
+                         const std::string& hint = "--help lists the job's options") {
   throw EarlyExit::usage_error(fmt::format("error: {}\nhint: {}\n", message, hint));
 }
 
@@ -166,7 +167,8 @@ void write_scalar(Word* place, const Type* scalar, const std::string& text) {
 
 }  // namespace
 
-void pipe_param_declare(const Type* type, const String* name, const String* help, const String* default_text) {
+void pipe_param_declare(const Type* type, const String* name, const String* help,
+                        const String* default_text) {
   if (params().parsed) params() = {};  // A session runs many jobs.
   params().declared.push_back({type, std::string(name->view()), option_for(name->view()),
                                std::string(help->view()), std::string(default_text->view())});
@@ -179,7 +181,8 @@ void pipe_params_parse() {
 
   std::string missing;
   for (const Param& param : params().declared) {
-    if (param.given.empty() && param.default_text.empty()) missing += (missing.empty() ? "" : ", ") + param.option;
+    if (param.given.empty() && param.default_text.empty())
+      missing += (missing.empty() ? "" : ", ") + param.option;
   }
   if (!missing.empty()) refuse(fmt::format("{} needs {}", running_job_options().name, missing));
 }

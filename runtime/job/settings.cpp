@@ -27,7 +27,8 @@ std::size_t parse_byte_size(std::string_view text) {
   double bytes = 0;
   const char* number_end = std::from_chars(text.begin(), text.end(), bytes).ptr;
   std::string_view suffix(number_end, text.end());
-  if (const auto unit = suffix.empty() ? kUnits.npos : kUnits.find(static_cast<char>(std::toupper(suffix[0])));
+  if (const auto unit =
+          suffix.empty() ? kUnits.npos : kUnits.find(static_cast<char>(std::toupper(suffix[0])));
       unit != kUnits.npos) {
     bytes = std::ldexp(bytes, 10 * static_cast<int>(unit + 1));
     suffix.remove_prefix(1);
@@ -45,7 +46,8 @@ bool is_writable_folder(const std::string& path) {
 }
 
 void set_report(JobOptions& options, std::string_view path) {
-  if (!path.ends_with(".html") && !path.ends_with(".json")) refuse("a file that ends in .html or .json", path);
+  if (!path.ends_with(".html") && !path.ends_with(".json"))
+    refuse("a file that ends in .html or .json", path);
   options.report_path = path;
   // Better now than after the job has run.
   const std::size_t slash = path.rfind('/');

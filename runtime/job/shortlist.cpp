@@ -21,7 +21,8 @@ List least_of(Entries entries, const Type* key, const Type* entry, std::int64_t 
                    [key](const Word* a, const Word* b) { return compare(key, a, b) < 0; });
   const std::int64_t length = std::clamp<std::int64_t>(n, 0, std::ssize(entries));
   const List least = make_list(entry, length);
-  for (std::int64_t i = 0; i < length; ++i) std::copy_n(entries[i], entry->words, least.items() + i * entry->words);
+  for (std::int64_t i = 0; i < length; ++i)
+    std::copy_n(entries[i], entry->words, least.items() + i * entry->words);
   retain(entry, least.items(), length);
   return least;
 }
@@ -53,7 +54,8 @@ void pipe_least_of_shortlists(List* result, const Type* key, const Type* entry, 
   *result = least_of(std::move(entries), key, entry, n);
 }
 
-void pipe_shortlist_add(const Type* key, const Type* entry, List* shortlist, const Word* added, std::int64_t n) {
+void pipe_shortlist_add(const Type* key, const Type* entry, List* shortlist, const Word* added,
+                        std::int64_t n) {
   Word* const slot = push_item(entry, *shortlist);
   std::copy_n(added, entry->words, slot);
   retain(entry, slot);

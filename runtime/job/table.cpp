@@ -29,7 +29,8 @@ std::string escape(std::int32_t code) {
 /// Takes the first character off `text`, in a form that cannot break the table or command the terminal.
 Cell take_character(std::string_view& text) {
   std::int32_t code = 0;
-  const auto size = utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(text.data()), std::ssize(text), &code);
+  const auto size =
+      utf8proc_iterate(reinterpret_cast<const std::uint8_t*>(text.data()), std::ssize(text), &code);
   const std::string_view bytes = text.substr(0, std::max<std::ptrdiff_t>(size, 1));
   text.remove_prefix(bytes.size());
   if (size < 0) return {"\uFFFD", 1};
@@ -42,7 +43,8 @@ Cell make_cell(std::string_view text) {
   Cell cell;
   while (!text.empty()) {
     const Cell next = take_character(text);
-    if (cell.width + next.width + (text.empty() ? 0 : 1) > kWidestCell) return {cell.text + "…", cell.width + 1};
+    if (cell.width + next.width + (text.empty() ? 0 : 1) > kWidestCell)
+      return {cell.text + "…", cell.width + 1};
     cell.text += next.text;
     cell.width += next.width;
   }
@@ -50,7 +52,9 @@ Cell make_cell(std::string_view text) {
 }
 
 struct Column {
-  Column(std::string_view heading, const Type* type, int offset) : type(type), offset(offset) { add(heading); }
+  Column(std::string_view heading, const Type* type, int offset) : type(type), offset(offset) {
+    add(heading);
+  }
 
   void add(std::string_view text) { width = std::max(width, cells.emplace_back(make_cell(text)).width); }
 
@@ -103,7 +107,9 @@ extern "C" void pipe_format_table(String* result, const Type* row, const List* r
     }
   }
   std::string table = render(columns);
-  if (rows->length() > shown) table += fmt::format("only the first {} shown\n", shown == 1 ? "row is" : fmt::format("{} rows are", shown));
+  if (rows->length() > shown)
+    table +=
+        fmt::format("only the first {} shown\n", shown == 1 ? "row is" : fmt::format("{} rows are", shown));
   *result = make_string(table);
 }
 

@@ -28,7 +28,9 @@ class Case {
     }
   }
 
-  void add(const std::string& directive, const std::string& value) { directives_[directive].push_back(value); }
+  void add(const std::string& directive, const std::string& value) {
+    directives_[directive].push_back(value);
+  }
 
   /// Otherwise it is a file that cases import.
   bool is_test() const { return fs::exists(expected_) || !all("command").empty(); }
@@ -104,7 +106,7 @@ class Case {
 
 std::vector<fs::path> programs_under(const fs::path& folder) {
   std::vector<fs::path> programs;
-  for (const fs::path path : fs::recursive_directory_iterator(folder)) {
+  for (const fs::path& path : fs::recursive_directory_iterator(folder)) {
     if (path.extension() == ".pipe") programs.push_back(path);
   }
   std::ranges::sort(programs);

@@ -42,7 +42,8 @@ void check_sample(const Block& sample, const std::optional<std::string>& output)
   const Workspace workspace;
   write_file(workspace.folder() / "job.pipe", sample.text);
   fs::create_directory_symlink(fs::path(PIPE_ROOT) / "examples", workspace.folder() / "examples");
-  const Outcome outcome = workspace.run(fmt::format("\"$PIPEC\" {} job.pipe", sample.mark == "pipe" ? "run" : "check"));
+  const Outcome outcome =
+      workspace.run(fmt::format("\"$PIPEC\" {} job.pipe", sample.mark == "pipe" ? "run" : "check"));
 
   const bool must_fail = sample.mark == "pipe,error";
   ASSERT_EQ(outcome.status, must_fail ? 2 : 0) << sample.text << outcome.err;
@@ -66,7 +67,7 @@ void register_page(const fs::path& page) {
 void register_doc_samples() {
   const fs::path root = PIPE_ROOT;
   register_page(root / "README.md");
-  for (const fs::path page : fs::recursive_directory_iterator(root / "docs")) {
+  for (const fs::path& page : fs::recursive_directory_iterator(root / "docs")) {
     if (page.extension() == ".md") register_page(page);
   }
 }

@@ -17,7 +17,7 @@ enum Row : std::uint8_t { kAny, kInt, kText, kPair, kNamed, kItem, kGroup };
 /// What an operation needs of the order of rows, and does to it.
 enum Order : std::uint8_t { kKeeps, kNeeds, kLoses, kNeedsAndLoses, kMakes };
 
-/// In the two forms, `@` is the input, `#` a small number and `?` an earlier (Int, Int) collection.
+/// In the two forms, `@` is the input, `#` a small number and `~` an earlier (Int, Int) collection.
 struct Step {
   Row from;
   Row to;
@@ -45,8 +45,8 @@ const std::vector<Step> kSteps = {
      "@.groupBy(row => hash(row) % #).mapValues(rows => rows.length()).toList()"},
     {kInt, kInt, kKeeps, "@.map(n => (n * # + 1) % 101)"},
     {kInt, kInt, kKeeps, "@.flatMap(n => Some(n / 2).filter(_ => n % # != 1))"},
-    {kInt, kInt, kLoses, "@.subtract(?.keys())", "@.filter(n => !?.any((k, _) => k == n))"},
-    {kInt, kInt, kLoses, "@.intersection(?.values())", "@.filter(n => ?.any((_, v) => v == n)).distinct()"},
+    {kInt, kInt, kLoses, "@.subtract(~.keys())", "@.filter(n => !~.any((k, _) => k == n))"},
+    {kInt, kInt, kLoses, "@.intersection(~.values())", "@.filter(n => ~.any((_, v) => v == n)).distinct()"},
     {kInt, kText, kKeeps, "@.map(n => \"row ${n} of a longer text\".substring(0, 5 + n.abs() % 4 * #))"},
     {kInt, kPair, kKeeps, "@.map(n => (n % #, n))"},
     {kInt, kPair, kNeeds, "@.zipWithIndex()"},
@@ -62,20 +62,23 @@ const std::vector<Step> kSteps = {
     {kPair, kPair, kLoses, "@.partitionBy(#, k => k + 1)", "@"},
     {kPair, kPair, kLoses, "@.reduceByKey((a, b) => a + b, #)", "groups(@).map((k, vs) => (k, vs.sum()))"},
     {kPair, kPair, kLoses, "@.foldByKey(#, (a, b) => a + b)", "groups(@).map((k, vs) => (k, # + vs.sum()))"},
-    {kPair, kPair, kLoses, "@.groupByKey().mapValues(vs => vs.sum())", "groups(@).map((k, vs) => (k, vs.sum()))"},
-    {kPair, kPair, kLoses, "@.subtractByKey(?)", "@.filter((k, _) => valuesOf(?, k).isEmpty())"},
-    {kPair, kPair, kLoses, "@.join(?.distinct(#), #).map((k, (a, b)) => (k, a - b)).distinct()",
-     "@.flatMap((k, a) => valuesOf(?, k).map(b => (k, a - b))).distinct()"},
-    {kPair, kPair, kLoses, "@.leftOuterJoin(?.reduceByKey((a, b) => max(a, b))).map((_, (a, b)) => (b ?? -1, a))",
-     "@.map((k, a) => (valuesOf(?, k).sorted().reverse().get(0) ?? -1, a))"},
-    {kPair, kPair, kLoses, "@.cogroup(?).mapValues((a, b) => a.length() - b.sum())",
-     "groups(@ + ?).map((k, _) => (k, valuesOf(@, k).length() - valuesOf(?, k).sum()))"},
+    {kPair, kPair, kLoses, "@.groupByKey().mapValues(vs => vs.sum())",
+     "groups(@).map((k, vs) => (k, vs.sum()))"},
+    {kPair, kPair, kLoses, "@.subtractByKey(~)", "@.filter((k, _) => valuesOf(~, k).isEmpty())"},
+    {kPair, kPair, kLoses, "@.join(~.distinct(#), #).map((k, (a, b)) => (k, a - b)).distinct()",
+     "@.flatMap((k, a) => valuesOf(~, k).map(b => (k, a - b))).distinct()"},
+    {kPair, kPair, kLoses,
+     "@.leftOuterJoin(~.reduceByKey((a, b) => max(a, b))).map((_, (a, b)) => (b ?? -1, a))",
+     "@.map((k, a) => (valuesOf(~, k).sorted().reverse().get(0) ?? -1, a))"},
+    {kPair, kPair, kLoses, "@.cogroup(~).mapValues((a, b) => a.length() - b.sum())",
+     "groups(@ + ~).map((k, _) => (k, valuesOf(@, k).length() - valuesOf(~, k).sum()))"},
     {kPair, kPair, kNeeds, "@.sortByKey(partitions = #)", "@.sortBy((k, _) => k)"},
     {kPair, kInt, kKeeps, "@.values()", "@.map((_, v) => v)"},
     {kPair, kItem, kKeeps, "@.map((k, v) => Item(k, \"an item that is called ${v}\", 0..v % 3))"},
     {kPair, kGroup, kNeedsAndLoses, "@.groupByKey(#)", "groups(@)"},
     {kPair, kGroup, kLoses, "@.topByKey(#)", "groups(@).map((k, vs) => (k, vs.sorted().reverse().take(#)))"},
-    {kPair, kGroup, kLoses, "@.aggregateByKey([0], (vs, v) => vs + [v], (a, b) => a + b).mapValues(vs => vs.distinct().sorted())",
+    {kPair, kGroup, kLoses,
+     "@.aggregateByKey([0], (vs, v) => vs + [v], (a, b) => a + b).mapValues(vs => vs.distinct().sorted())",
      "groups(@).map((k, vs) => (k, (vs + [0]).distinct().sorted()))"},
     {kNamed, kNamed, kLoses, "@.reduceByKey((a, b) => min(a, b))", "groups(@).map((k, vs) => (k, vs.min()))"},
     {kNamed, kText, kKeeps, "@.keys()", "@.map((k, _) => k)"},
@@ -83,7 +86,8 @@ const std::vector<Step> kSteps = {
     {kItem, kItem, kKeeps, "@.map(item => item.copy(id = item.id % #))"},
     {kItem, kInt, kKeeps, "@.flatMap(item => item.parts)"},
     {kItem, kNamed, kKeeps, "@.map(item => (item.name, item.id))"},
-    {kGroup, kPair, kKeeps, "@.flatMapValues(vs => vs.take(#))", "@.flatMap((k, vs) => vs.take(#).map(v => (k, v)))"},
+    {kGroup, kPair, kKeeps, "@.flatMapValues(vs => vs.take(#))",
+     "@.flatMap((k, vs) => vs.take(#).map(v => (k, v)))"},
     {kGroup, kInt, kKeeps, "@.map((k, vs) => k + vs.length())"},
 };
 
@@ -124,8 +128,9 @@ class ProgramWriter {
   std::pair<std::string, std::string> spell(const Step& step) {
     const std::string number = std::to_string(2 + below(6));
     const auto fill = [&](const std::string& form, const std::string& kind) {
-      const std::string text = replace_all(replace_all(form, "@", kind + std::to_string(latest_)), "#", number);
-      return replace_all(replace_all(text, "?", kind + "Pairs"), kind + "Pairs" + kind + "Pairs", "??");
+      const std::string text =
+          replace_all(replace_all(form, "@", kind + std::to_string(latest_)), "#", number);
+      return replace_all(text, "~", kind + "Pairs");
     };
     return {fill(step.on_rdd, "rdd"), fill(step.on_list, "list")};
   }
@@ -151,7 +156,9 @@ class ProgramWriter {
 
     // One action alone lets the compiler fuse the whole pipeline into it, and two make it share the RDD.
     const std::size_t actions = below(3);
-    if (actions != 0) compare(ordered ? Step{kAny, kAny, kKeeps, "@.collect()", "@"} : Step{kAny, kAny, kKeeps, "@.collect().sorted()", "@.sorted()"});
+    if (actions != 0)
+      compare(ordered ? Step{kAny, kAny, kKeeps, "@.collect()", "@"}
+                      : Step{kAny, kAny, kKeeps, "@.collect().sorted()", "@.sorted()"});
     if (actions != 1) compare(kActions[below(kActions.size())]);
   }
 

@@ -1,0 +1,16 @@
+// The commands of `pipec`, each defined in the file of its name.
+#pragma once
+
+#include <memory>
+
+#include "compiler/cli/command.h"
+
+namespace pipec {
+
+std::unique_ptr<Command> make_build_command();
+std::unique_ptr<Command> make_check_command();
+std::unique_ptr<Command> make_emit_command();
+std::unique_ptr<Command> make_explain_command();
+std::unique_ptr<Command> make_run_command();
+
+}  // namespace pipec
