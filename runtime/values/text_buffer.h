@@ -27,7 +27,8 @@ class TextBuffer {
     return bytes_ + size_ - size;
   }
 
-  String to_string() const { return make_string({bytes_, size_}); }
+  std::string_view view() const { return {bytes_, size_}; }
+  String to_string() const { return make_string(view()); }
 
  private:
   [[gnu::noinline]] void grow(std::size_t more) {
