@@ -10,12 +10,13 @@ namespace pipec {
 struct LaunchOptions {
   int ranks = 1;
   std::string hostfile;
+  bool quiet = false;
   /// What each rank runs: this executable's absolute path, then `run` and the arguments but for the above.
   std::vector<std::string> command;
 };
 
-/// Runs the job and gives its exit status. `compile` runs while MPI starts, and should leave the job's code in
-/// the compile cache for the ranks. If it gives any errors, they are printed and the status is 2.
+/// Runs the job and gives its exit status. `compile` runs while MPI starts, and should leave the job's code
+/// in the compile cache for the ranks. If it gives any errors, they are printed and the status is 2.
 int launch_ranks(const LaunchOptions& options, const std::function<std::string()>& compile);
 
 }  // namespace pipec

@@ -1,7 +1,5 @@
 #include "runtime/cluster/cluster.h"
 
-#include <dlfcn.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
@@ -11,6 +9,7 @@
 #include "runtime/cluster/launcher_link.h"
 #include "runtime/cluster/wire.h"
 #include "runtime/report/progress_bars.h"
+#include "runtime/values/module_loader.h"
 
 namespace pipec::rt {
 namespace {
@@ -21,13 +20,8 @@ bool has_peers() {
 }
 
 Transport* start_transport() {
-  Dl_info library{};
-  dladdr(reinterpret_cast<void*>(&cluster), &library);
-  std::string path = library.dli_fname;
-  path = path.substr(0, path.rfind('/') + 1) + "libpipe_mpi.so";
-  void* module = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL);
-  if (module == nullptr) throw JobError(std::string("cannot load MPI: ") + dlerror());
-  return reinterpret_cast<decltype(&pipe_start_mpi)>(dlsym(module, "pipe_start_mpi"))();
+  setenv("UCX_MEM_EVENTS", "no", /*replace=*/0);  // Or merely loading MPI takes 400 ms.
+  return PIPE_MODULE_FUNCTION("mpi", pipe_start_mpi)();
 }
 
 Ending read_ending(std::string_view bytes) {

@@ -251,7 +251,7 @@ void choose_components() {
 
   // Probing for fast networks takes most of a second, and their layers do not report lost peers.
   if (one_host || fault_tolerant) prefer("OMPI_MCA_pml", "ob1");
-  if (one_host || fault_tolerant) prefer("OMPI_MCA_btl", "self,sm,tcp");
+  if (one_host || fault_tolerant) prefer("OMPI_MCA_btl", one_host ? "self,sm" : "self,sm,tcp");
   prefer("OMPI_MCA_coll", "^han,cuda,ucc,hcoll");
   prefer("OMPI_MCA_btl_tcp_port_min_v4", "0");  // Or a dead rank's port may soon be another job's.
   prefer("OMPI_MCA_mpi_event_tick_rate", "1");  // Notices a loss during connection set-up at once.

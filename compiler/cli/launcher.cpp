@@ -1,0 +1,149 @@
+#include "compiler/cli/launcher.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cerrno>
+#include <chrono>
+#include <csignal>
+#include <cstring>
+#include <system_error>
+
+#include "compiler/cli/launcher_mpirun.h"
+#include "compiler/cli/launcher_relay.h"
+#include "runtime/cluster/console.h"
+#include "runtime/report/progress_bars.h"
+#include "runtime/schedule/interrupt.h"
+
+namespace pipec {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr int kFailedStatus = 1;
+constexpr int kWrongProgramStatus = 2;
+constexpr int kAttempts = 3;
+constexpr int kPollMilliseconds = 100;
+constexpr int kExitMilliseconds = 3000;
+
+std::atomic<int> interrupts = 0;
+int wake_pipe[2];
+
+/// Signals may land on any thread, so they wake the launcher through a pipe.
+void catch_signals() {
+  if (pipe2(wake_pipe, O_CLOEXEC | O_NONBLOCK) != 0) throw std::system_error(errno, std::generic_category());
+  for (const int signal : {SIGINT, SIGTERM, SIGCHLD}) {
+    std::signal(signal, [](int caught) {
+      const int saved = errno;
+      if (caught != SIGCHLD) ++interrupts;
+      std::ignore = write(wake_pipe[1], "", 1);
+      errno = saved;
+    });
+  }
+  std::signal(SIGPIPE, SIG_IGN);
+}
+
+void complain(const std::string& text) {
+  rt::write_to_console(STDERR_FILENO, text);
+}
+
+int fail(const std::string& message) {
+  complain("error: " + message + "\n");
+  return kFailedStatus;
+}
+
+/// One run of mpirun.
+class Attempt {
+ public:
+  Attempt(const LaunchOptions& options, int number)
+      : options_(options),
+        shows_progress_(!options.quiet && rt::ProgressBars::possible()),
+        patience_((has_remote_ranks(options) ? 30s : 4s) * number * number) {
+    relay_.emplace(options.ranks, has_remote_ranks(options));
+    mpirun_.emplace(options, relay_->invitation(shows_progress_));
+  }
+
+  /// The job's status, or nothing if a rank was lost before it began.
+  std::optional<int> run() {
+    last_heard_ = Clock::now();
+    while (!relay_->has_started()) {
+      if (interrupts > 0) return rt::kInterruptedStatus;
+      const std::optional<int> status = mpirun_->status();
+      if (status && *status != 0 && relay_->ranks_met() == 0) return fail("mpirun could not start the ranks");
+      const bool misses_rank = relay_->ranks_met() > 0 && relay_->ranks_met() < options_.ranks;
+      if (status || relay_->has_lost_rank() || (misses_rank && silence() > patience_)) return std::nullopt;
+      serve();
+    }
+    return follow_job();
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  Clock::duration silence() const { return Clock::now() - last_heard_; }
+
+  void serve() {
+    if (relay_->serve(wake_pipe[0], kPollMilliseconds)) last_heard_ = Clock::now();
+    char drained[64];
+    std::ignore = read(wake_pipe[0], drained, sizeof drained);
+  }
+
+  int follow_job() {
+    std::optional<rt::ProgressBars> bars;
+    if (shows_progress_) bars.emplace([this] { return relay_->progress(); });
+
+    bool is_interrupted = false;
+    while (!relay_->is_over()) {
+      if (interrupts > 1) return rt::kInterruptedStatus;
+      if (interrupts > 0 && !std::exchange(is_interrupted, true)) relay_->interrupt();
+      if (relay_->has_silent_host()) return fail("a host has stopped answering");
+      if (relay_->has_gap() && silence() > 10s)
+        return fail("some output was lost with the rank that printed it");
+      if (mpirun_->status() && silence() > 1s) return fail("mpirun ended before the job did");
+      serve();
+    }
+    if (relay_->status()) mpirun_->wait(kExitMilliseconds);
+    return final_status();
+  }
+
+  int final_status() {
+    if (relay_->output_error() == EPIPE) return 128 + SIGPIPE;
+    if (relay_->output_error() != 0) {
+      return fail(fmt::format("cannot write to standard output: {}", std::strerror(relay_->output_error())));
+    }
+    if (relay_->status()) return *relay_->status();
+    if (interrupts > 0) return rt::kInterruptedStatus;
+    complain(relay_->last_words());
+    return fail("every rank was lost before the job finished");
+  }
+
+  const LaunchOptions& options_;
+  const bool shows_progress_;
+  /// How long the last ranks may take to appear after the others. One that died first never will.
+  const Clock::duration patience_;
+  Clock::time_point last_heard_;
+  std::optional<Mpirun> mpirun_;  // Ends after the relay has ended the ranks.
+  std::optional<Relay> relay_;
+};
+
+}  // namespace
+
+int launch_ranks(const LaunchOptions& options, const std::function<std::string()>& compile) try {
+  catch_signals();
+  for (int number = 1; number <= kAttempts; ++number) {
+    if (number > 1) complain("pipec: lost a rank during start-up; starting again\n");
+    Attempt attempt(options, number);
+    if (const std::string errors = number == 1 ? compile() : ""; !errors.empty()) {
+      complain(errors);
+      return kWrongProgramStatus;
+    }
+    if (const std::optional<int> status = attempt.run()) return *status;
+  }
+  return fail(fmt::format("the ranks failed to start, {} times", kAttempts));
+} catch (const std::system_error& error) {
+  return fail(error.what());
+}
+
+}  // namespace pipec

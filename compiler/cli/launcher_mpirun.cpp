@@ -1,0 +1,104 @@
+#include "compiler/cli/launcher_mpirun.h"
+
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <filesystem>
+#include <system_error>
+#include <vector>
+
+#include "runtime/cluster/launcher_protocol.h"
+
+namespace pipec {
+namespace {
+
+std::string mpirun_path() {
+  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "libexec" / "mpirun";
+}
+
+/// The settings that ranks on other hosts need as much as those here.
+std::vector<std::string> forwarded_variables() {
+  std::vector<std::string> names;
+  for (char** entry = environ; *entry != nullptr; ++entry) {
+    const std::string_view setting = *entry;
+    if (setting.starts_with("PIPEC_") || setting.starts_with("AWS_") || setting.starts_with("PG")) {
+      names.emplace_back(setting.substr(0, setting.find('=')));
+    }
+  }
+  return names;
+}
+
+std::vector<std::string> mpirun_command(const LaunchOptions& options) {
+  // Ranks share out a host's cores themselves, and may outnumber them.
+  std::vector<std::string> command{mpirun_path(),
+                                   "--with-ft",
+                                   "ulfm",
+                                   "--output",
+                                   ":raw",
+                                   "--bind-to",
+                                   "none",
+                                   "--map-by",
+                                   "node:OVERSUBSCRIBE",
+                                   "--allow-run-as-root",
+                                   "-n",
+                                   std::to_string(options.ranks)};
+  if (!options.hostfile.empty()) command.insert(command.end(), {"--hostfile", options.hostfile});
+  for (const std::string& name : forwarded_variables()) command.insert(command.end(), {"-x", name});
+  command.insert(command.end(), options.command.begin(), options.command.end());
+  return command;
+}
+
+}  // namespace
+
+bool has_remote_ranks(const LaunchOptions& options) {
+  constexpr const char* kAllocations[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "PE_HOSTFILE"};
+  return !options.hostfile.empty() ||
+         std::ranges::any_of(kAllocations, [](const char* name) { return std::getenv(name) != nullptr; });
+}
+
+Mpirun::Mpirun(const LaunchOptions& options, const std::string& invitation) {
+  setenv(rt::kLauncherVariable, invitation.c_str(), /*replace=*/1);
+  std::vector<std::string> command = mpirun_command(options);
+  std::vector<char*> arguments;
+  for (std::string& argument : command) arguments.push_back(argument.data());
+  arguments.push_back(nullptr);
+
+  process_ = fork();
+  if (process_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start mpirun");
+  if (process_ > 0) return;
+  setpgid(0, 0);  // Ctrl-C is for the launcher, which lets the ranks clean up. mpirun would kill them.
+  prctl(PR_SET_PDEATHSIG, SIGTERM);
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  execv(arguments[0], arguments.data());
+  std::perror(arguments[0]);
+  _exit(127);
+}
+
+Mpirun::~Mpirun() {
+  constexpr int kPatienceMilliseconds = 2000;
+  if (status()) return;
+  kill(process_, SIGTERM);
+  if (wait(kPatienceMilliseconds)) return;
+  kill(process_, SIGKILL);
+  waitpid(process_, nullptr, 0);
+}
+
+std::optional<int> Mpirun::status() {
+  int state = 0;
+  if (!status_ && waitpid(process_, &state, WNOHANG) == process_) {
+    status_ = WIFEXITED(state) ? WEXITSTATUS(state) : 128 + WTERMSIG(state);
+  }
+  return status_;
+}
+
+bool Mpirun::wait(int milliseconds) {
+  for (; milliseconds > 0 && !status(); --milliseconds) usleep(1000);
+  return status().has_value();
+}
+
+}  // namespace pipec

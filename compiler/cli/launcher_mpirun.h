@@ -1,0 +1,32 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "compiler/cli/launcher.h"
+
+namespace pipec {
+
+/// Whether mpirun may start ranks on other hosts: those of a hostfile, or of a batch system's allocation.
+bool has_remote_ranks(const LaunchOptions& options);
+
+/// A running mpirun, with fault tolerance on. Destroying it ends mpirun.
+class Mpirun {
+ public:
+  Mpirun(const LaunchOptions& options, const std::string& invitation);
+  Mpirun(const Mpirun&) = delete;
+  ~Mpirun();
+
+  /// Its status, if it has ended.
+  std::optional<int> status();
+  /// Gives it some time to end by itself.
+  bool wait(int milliseconds);
+
+ private:
+  pid_t process_ = 0;
+  std::optional<int> status_;
+};
+
+}  // namespace pipec
