@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "compiler/cli/launcher_mpirun.h"
 #include "compiler/cli/launcher_relay.h"
