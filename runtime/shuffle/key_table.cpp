@@ -39,9 +39,7 @@ struct KeyTable::Slots {
   /// The id in the home slot if its tag fits, or else the next. An empty slot follows the last.
   KeyId likely_id(KeyHash hash) const {
     const Slot* slot = home(hash);
-    const Slot near = slot[0];
-    const Slot next = slot[1];
-    return (__builtin_unpredictable(has_tag(near, hash)) ? near : next) & id_mask;
+    return slot[has_tag(*slot, hash) ? 0 : 1] & id_mask;
   }
 };
 
@@ -72,7 +70,8 @@ std::size_t KeyTable::guess(KeyedRows rows, Width width, const KeyHash* hashes, 
   };
 
   if (bytes() <= kCachedBytes) {
-    for (std::size_t row = 0; row < rows.count; ++row) check(row, ids[row] = slots.likely_id(hashes[row]));
+    for (std::size_t row = 0; row < rows.count; ++row) ids[row] = slots.likely_id(hashes[row]);
+    for (std::size_t row = 0; row < rows.count; ++row) check(row, ids[row]);
     return count;
   }
   for (std::size_t row = 0; row < rows.count; ++row) __builtin_prefetch(slots.home(hashes[row]));
