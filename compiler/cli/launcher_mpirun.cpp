@@ -8,18 +8,14 @@
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <system_error>
 #include <vector>
 
+#include "compiler/cli/installation.h"
 #include "runtime/cluster/launcher_protocol.h"
 
 namespace pipec {
 namespace {
-
-std::string mpirun_path() {
-  return std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path() / "libexec" / "mpirun";
-}
 
 /// The settings that ranks on other hosts need as much as those here.
 std::vector<std::string> forwarded_variables() {
@@ -34,19 +30,10 @@ std::vector<std::string> forwarded_variables() {
 }
 
 std::vector<std::string> mpirun_command(const LaunchOptions& options) {
+  std::vector<std::string> command{helper_path("mpirun"), "-n", std::to_string(options.ranks)};
+  command.insert(command.end(), {"--with-ft", "ulfm", "--output", ":raw", "--allow-run-as-root"});
   // Ranks share out a host's cores themselves, and may outnumber them.
-  std::vector<std::string> command{mpirun_path(),
-                                   "--with-ft",
-                                   "ulfm",
-                                   "--output",
-                                   ":raw",
-                                   "--bind-to",
-                                   "none",
-                                   "--map-by",
-                                   "node:OVERSUBSCRIBE",
-                                   "--allow-run-as-root",
-                                   "-n",
-                                   std::to_string(options.ranks)};
+  command.insert(command.end(), {"--bind-to", "none", "--map-by", "node:OVERSUBSCRIBE"});
   if (!options.hostfile.empty()) command.insert(command.end(), {"--hostfile", options.hostfile});
   for (const std::string& name : forwarded_variables()) command.insert(command.end(), {"-x", name});
   command.insert(command.end(), options.command.begin(), options.command.end());
