@@ -14,6 +14,7 @@ dependencies:
   - cmake=4.4
   - ninja=1.13
   - ccache=4.14
+  - patchelf=0.19
   - antlr=4.13.1
   # Libraries
   - antlr-cpp-runtime=4.13.1
