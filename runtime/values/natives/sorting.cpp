@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <memory>
 #include <span>
 #include <utility>
@@ -106,6 +107,16 @@ void sort_into(const Item* from, Item* to, Item* spare, std::size_t count) {
   }
 }
 
+/// Whether a Float is -0.0 or a NaN, whose places among their equals a stable sort must keep.
+bool has_equals_with_other_bits(std::int64_t bits) {
+  return bits == INT64_MIN || std::isnan(std::bit_cast<double>(bits));
+}
+
+/// Turns the bits of a Float into an order word, and back.
+std::int64_t flip_if_negative(std::int64_t bits) {
+  return bits < 0 ? bits ^ INT64_MAX : bits;
+}
+
 /// Room for `count` items, on the stack if they are few.
 template <typename Item>
 class Scratch {
@@ -180,12 +191,17 @@ class KeySorter {
 }  // namespace
 
 List sorted(const Type* item, const List& items) {
-  const bool is_one_integer = item->words == 1 && !item->has_float && !item->leaves[0].descending;
-  if (!is_one_integer) return sorted_by_keys(item, items, item, items, true);
+  const std::span words(static_cast<const std::int64_t*>(items.data), items.length() * item->words);
+  const bool is_own_order = item->words == 1 && !item->leaves[0].descending &&
+                            !(item->has_float && std::ranges::any_of(words, has_equals_with_other_bits));
+  if (!is_own_order) return sorted_by_keys(item, items, item, items, true);
+
   const List result = make_list(item, items.length());
-  Scratch<std::int64_t> spare(items.length());
-  sort_into(static_cast<const std::int64_t*>(items.data), static_cast<std::int64_t*>(result.data),
-            spare.data(), items.length());
+  const std::span out(static_cast<std::int64_t*>(result.data), words.size());
+  Scratch<std::int64_t> spare(words.size());
+  if (item->has_float) std::ranges::transform(words, spare.data(), flip_if_negative);
+  sort_into(item->has_float ? spare.data() : words.data(), out.data(), spare.data(), words.size());
+  if (item->has_float) std::ranges::transform(out, out.begin(), flip_if_negative);
   return result;
 }
 

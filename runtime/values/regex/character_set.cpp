@@ -4,12 +4,6 @@
 
 namespace pipec::rt::regex {
 
-ByteSet ByteSet::all() {
-  ByteSet set{.past_ascii = true};
-  set.rows.fill(0xff);
-  return set;
-}
-
 void ByteSet::add(char byte) {
   if ((byte & 0x80) != 0) {
     past_ascii = true;

@@ -13,7 +13,11 @@ struct ByteSet {
   alignas(16) std::array<std::uint8_t, 16> rows{};
   bool past_ascii = false;
 
-  static ByteSet all();
+  static constexpr ByteSet all() {
+    ByteSet set{.past_ascii = true};
+    set.rows.fill(0xff);
+    return set;
+  }
 
   bool contains(char byte) const {
     return (byte & 0x80) != 0 ? past_ascii : (rows[byte & 15] >> (byte >> 4) & 1) != 0;

@@ -23,6 +23,7 @@ struct Alternative {
   };
 };
 
+constexpr ByteSet kAllBytes = ByteSet::all();
 constexpr std::size_t kMostAlternatives = 1024;
 /// A search may spend this many steps, and some more for each byte. A step is about a byte gone over in vain.
 constexpr std::int64_t kStepsOfGrace = 4096;
@@ -60,17 +61,44 @@ class Matcher {
           required = find_text(from, end_, program_.required);
           if (required == nullptr) return Outcome::kNoMatch;
         }
-        from = program_.begins_with_required ? required : skip(from, program_.cannot_start);
+        from = program_.begins_with_required ? required : possible_start(from);
       }
       const Outcome outcome = match_at(from);
       if (outcome != Outcome::kNoMatch || program_.is_anchored) return outcome;
-      if (program_.leading_run) from = skip(from, program_.instructions[*program_.leading_run].bytes);
+      if (program_.leading_run) from = skip(from, *program_.leading_run);
       if (from == end_) return Outcome::kNoMatch;
       from += (*from & 0x80) == 0 ? 1 : first_character({from, end_}).size;
     }
   }
 
  private:
+  /// No match starts from `from` up to the result.
+  [[gnu::always_inline]] const char* possible_start(const char* from) const {
+    const Filter& filter = program_.filter;
+    constexpr int kStride = std::max<int>(Scanner::kWidth + 1 - Filter::kMostSets, 1);
+    const char* at = from;
+    for (; at < end_; at += kStride) {
+      const Word in_text = low_bits(end_ - at);
+      // Sets count characters, so they say nothing of a place with a longer character close ahead.
+      const Word past_ascii = filter.past_ascii ? Scanner::stops(at, kAllBytes) : 0;
+      Word blocked = 0;
+      Word doubtful = 0;
+      for (std::size_t i = 0; i < filter.size; ++i) {
+        blocked |= (Scanner::stops(at, filter.sets[i]) & in_text) >> i;
+        doubtful |= past_ascii >> i;
+      }
+      if (const Word places = (~blocked | doubtful) & low_bits(kStride)) {
+        at += __builtin_ctzll(places);
+        break;
+      }
+    }
+    at = std::min(at, end_);
+    while (program_.filters_end_of_run && at > from && (at[-1] & 0x80) == 0 &&
+           filter.sets[0].contains(at[-1]))
+      --at;
+    return at;
+  }
+
   [[gnu::always_inline]] Outcome match_at(const char* start) {
 #pragma clang loop unroll(disable) vectorize(disable)
     for (int group = 1; group <= program_.group_count; ++group)
@@ -139,8 +167,14 @@ class Matcher {
   [[gnu::always_inline]] bool run(const Instruction* instruction, const char*& at) {
     const char* const start = at;
     const char* floor = start + instruction->least;
+    // Where it can, the next position depends on a branch, which is predicted, and not on a chain of vector
+    // steps.
+    if (instruction->least == instruction->most && instruction->most <= Scanner::kWidth &&
+        (Scanner::stops(at, instruction->bytes) & low_bits(instruction->most)) == 0 && floor <= end_) {
+      at = floor;
+      return true;
+    }
     if (instruction->most == 1 && at != end_ && (*at & 0x80) == 0) {
-      // The next position then depends on a branch, which is predicted, and not on a chain of vector steps.
       if (instruction->bytes.contains(*at)) ++at;
     } else {
       const char* limit =
@@ -203,15 +237,29 @@ class Matcher {
         *latest.slot = latest.position;
         continue;
       }
-      for (at = latest.position; at >= latest.floor; --at) {
-        if (!latest.resume->lookahead.allows(at, end_) || is_within_character(at)) continue;
-        instruction = latest.resume;
-        latest.position = at - 1;
-        if (at == latest.floor) --top_;
-        return true;
-      }
+      at = last_allowed(latest.resume->lookahead, latest.floor, latest.position);
+      if (at == nullptr) continue;
+      instruction = latest.resume;
+      latest.position = at - 1;
+      if (at == latest.floor) --top_;
+      return true;
     }
     return false;
+  }
+
+  /// The last start of a character from `floor` to `at` that the lookahead allows, or null.
+  [[gnu::always_inline]] const char* last_allowed(const Lookahead& lookahead, const char* floor,
+                                                  const char* at) const {
+    while (at >= floor) {
+      if (lookahead.allows(at, end_) && !is_within_character(at)) return at;
+      const std::ptrdiff_t count = std::min<std::ptrdiff_t>(at - floor, Scanner::kWidth);
+      if (count == 0) break;
+      at -= count;
+      const Word past_ascii = lookahead.bytes.past_ascii ? Scanner::stops(at, kAllBytes) : 0;
+      const Word places = (~Scanner::stops(at, lookahead.bytes) | past_ascii) & low_bits(count);
+      at += 63 - __builtin_clzll(places | 1);
+    }
+    return nullptr;
   }
 
   [[gnu::always_inline]] bool is_within_character(const char* at) const {

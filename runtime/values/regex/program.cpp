@@ -216,11 +216,62 @@ void analyse(std::vector<Instruction>& code) {
   }
 }
 
-std::optional<std::size_t> leading_run(const std::vector<Instruction>& code) {
+/// Follows every path from an instruction for as many characters as a Filter holds.
+class FilterFinder {
+ public:
+  FilterFinder(const std::vector<Instruction>& code, Filter& filter)
+      : code_(code), filter_(filter), seen_(code.size()) {}
+
+  void visit(std::size_t at, std::size_t depth) {
+    if (depth >= filter_.size || std::exchange(seen_[at][depth], true)) return;
+    const Instruction& instruction = code_[at];
+    for (std::size_t i = 0; i < instruction.prefix.size && depth < filter_.size; ++i) {
+      filter_.sets[depth++].add(static_cast<char>(instruction.prefix.bytes >> (8 * i)));
+    }
+    switch (instruction.op) {
+      case Op::kMatch:
+        filter_.size = std::min(filter_.size, depth);
+        return;
+      case Op::kSplit:
+        visit(at + instruction.second, depth);
+        [[fallthrough]];
+      case Op::kJump:
+        return visit(at + instruction.first, depth);
+      case Op::kRun:
+        for (int count = 0; count <= instruction.most && depth < filter_.size; ++count, ++depth) {
+          if (count < instruction.most) filter_.sets[depth].add(instruction.bytes);
+          if (count >= instruction.least) visit(at + 1, depth);
+        }
+        return;
+      default:
+        // A Filter lets anything pass beyond the end of the text.
+        if (instruction.op != Op::kBoundary || instruction.boundary != Boundary::kTextEnd)
+          visit(at + 1, depth);
+    }
+  }
+
+ private:
+  const std::vector<Instruction>& code_;
+  Filter& filter_;
+  std::vector<std::array<bool, Filter::kMostSets>> seen_;
+};
+
+void plan_search(Program& program) {
+  const std::vector<Instruction>& code = program.instructions;
   std::size_t at = 0;
   while (code[at].op == Op::kSave && code[at].prefix.size == 0) ++at;
-  if (code[at].op == Op::kRun && code[at].prefix.size == 0 && code[at].most == kUnbounded) return at;
-  return std::nullopt;
+  if (code[at].op == Op::kRun && code[at].prefix.size == 0 && code[at].most == kUnbounded) {
+    program.leading_run = code[at].bytes;
+    program.filters_end_of_run = code[at].least > 0;
+  }
+  Filter& filter = program.filter;
+  if (program.filters_end_of_run) {
+    filter.sets[0] = code[at].bytes;
+    FilterFinder(code, filter).visit(at + 1, 1);
+  } else {
+    FilterFinder(code, filter).visit(0, 0);
+  }
+  filter.past_ascii = std::ranges::any_of(filter.sets, &ByteSet::past_ascii);
 }
 
 }  // namespace
@@ -237,11 +288,9 @@ std::optional<Program> compile(const Syntax& syntax, bool whole) {
   const Node& first = first_node(syntax.root);
   program.is_anchored =
       whole || (first.kind == Node::Kind::kBoundary && first.boundary == Boundary::kTextStart);
-  program.cannot_start = ByteSet::all();
-  program.cannot_start.remove(program.instructions[0].lookahead.bytes);
   program.begins_with_required = first.literal.size() >= 2;
   program.required = program.begins_with_required ? first.literal : required_literal(syntax.root);
-  program.leading_run = leading_run(program.instructions);
+  plan_search(program);
   return program;
 }
 

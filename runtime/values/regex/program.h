@@ -1,6 +1,7 @@
 // A pattern as instructions for the matcher.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -54,15 +55,28 @@ struct Instruction {
   Lookahead lookahead;
 };
 
+/// What the bytes from some place in every match must be. It lets a search pass the rest of the text by
+/// vectors.
+struct Filter {
+  static constexpr std::size_t kMostSets = 4;
+
+  std::array<ByteSet, kMostSets> sets;
+  std::size_t size = kMostSets;
+  bool past_ascii = false;  // Whether any set is.
+};
+
 struct Program {
   std::vector<Instruction> instructions;
   int group_count = 0;
   bool is_anchored = false;  // Matches only at the start of the text.
-  ByteSet cannot_start;      // ASCII bytes at which no match begins.
   std::string required;      // Occurs in every match.
   bool begins_with_required = false;
-  /// An unbounded run that the program begins with. If no match starts at it, none starts within it.
-  std::optional<std::size_t> leading_run;
+  /// The bytes of an unbounded run that the program begins with. If no match starts at it, none starts within
+  /// it.
+  std::optional<ByteSet> leading_run;
+  /// From the last character of the leading run, if that is never empty, and otherwise from the start.
+  Filter filter;
+  bool filters_end_of_run = false;
 };
 
 /// With `whole`, the program matches only all of a text, and notes no groups. Gives nothing for a pattern
