@@ -29,10 +29,6 @@ std::uintptr_t find_stack_limit() {
 
 }  // namespace
 
-const Type* pipe_type(const char* signature) {
-  return Type::parse(signature);
-}
-
 std::int64_t pipe_equal(const Type* type, const Word* left, const Word* right) {
   return equal(type, left, right) ? 1 : 0;
 }

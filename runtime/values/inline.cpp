@@ -74,6 +74,11 @@ bool begins_with_ascii(const String& text, std::size_t size) {
   return String::borrow(bytes, size);
 }
 
+[[gnu::always_inline]] bool has_bytes_at(const String& text, const String& part, std::size_t start) {
+  if (part.is_inline()) return (bytes_at(text, start) & first_bytes(part.size())) == inline_bytes(part);
+  return __builtin_memcmp(long_bytes(text) + start, part.data, part.size()) == 0;
+}
+
 /// Deletes each `unwanted` byte of an inline String.
 String without_byte(const String& text, char unwanted) {
   Wide bytes = inline_bytes(text);
@@ -115,10 +120,16 @@ std::int64_t pipe_find_bytes(const String* text, const String* part, std::int64_
   return find_byte(bytes + start, bytes + text->size(), first_byte(*part)) - bytes;
 }
 
-std::int64_t pipe_has_bytes_at(const String* text, const String* part, std::int64_t start) {
-  if (part->is_inline())
-    return (bytes_at(*text, start) & first_bytes(part->size())) == inline_bytes(*part) ? 1 : 0;
-  return __builtin_memcmp(long_bytes(*text) + start, part->data, part->size()) == 0 ? 1 : 0;
+std::int64_t pipe_string_contains(const String* text, const String* part) {
+  return part->size() == 0 || static_cast<std::size_t>(pipe_find_bytes(text, part, 0)) < text->size() ? 1 : 0;
+}
+
+std::int64_t pipe_string_starts_with(const String* text, const String* part) {
+  return part->size() <= text->size() && has_bytes_at(*text, *part, 0) ? 1 : 0;
+}
+
+std::int64_t pipe_string_ends_with(const String* text, const String* part) {
+  return part->size() <= text->size() && has_bytes_at(*text, *part, text->size() - part->size()) ? 1 : 0;
 }
 
 std::int64_t pipe_space_bits(const String* text, std::int64_t start) {

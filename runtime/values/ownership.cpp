@@ -52,10 +52,16 @@ std::size_t whole_words(std::size_t bytes) {
   return (bytes + sizeof(Word) - 1) & ~(sizeof(Word) - 1);
 }
 
+[[gnu::noinline]] void destroy(const Type* type, List reference);
+
 void release_reference(const Type* type, const List& reference) {
-  if (reference.is_owned() && --reference.header().references == 0) {
-    pipe_destroy(type, reference.data, reference.size_and_flags);
-  }
+  if (reference.is_owned() && --reference.header().references == 0) destroy(type, reference);
+}
+
+void destroy(const Type* type, List reference) {
+  if (type->kind == Kind::kRdd) delete &handle_of(reference);
+  for_each_held(type, reference, release_reference);
+  free_block(reference.data);
 }
 
 Reference shallow_copy(const Type* type, const List& reference) {
@@ -148,10 +154,8 @@ void relocate(const Type* type, Word* values, std::size_t count, std::ptrdiff_t 
                      [&](const Type* part, List& held) { relocate_reference(part, held, distance); });
 }
 
-void pipe_destroy(const Type* type, void* data, Word size_and_flags) {
-  if (type->kind == Kind::kRdd) delete *static_cast<Handle**>(data);
-  for_each_held(type, {{data, size_and_flags}}, release_reference);
-  free_block(data);
+extern "C" void pipe_release(const Type* type, void* data, Word size_and_flags) {
+  release_reference(type, {{data, size_and_flags}});
 }
 
 void pipe_detach(const Type* type, Word* value) {
