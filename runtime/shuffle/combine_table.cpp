@@ -7,9 +7,18 @@
 
 #include "runtime/shuffle/word_copy.h"
 #include "runtime/values/value_ops.h"
+#include "runtime/values/vector_dispatch.h"
 
 namespace pipec::rt {
 namespace {
+
+PIPE_VECTORIZED void locate(const KeyId* ids, Word* first_state, std::uint32_t entry_words, KeyedRows rows,
+                            Word** __restrict states, const Word** __restrict values) {
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    states[row] = first_state + std::size_t{ids[row]} * entry_words;
+    values[row] = rows[row];
+  }
+}
 
 struct HashedId {
   KeyHash hash;
@@ -69,11 +78,7 @@ void CombineTable::fold(KeyedRows rows, UpdateKernel update, Found found) {
   const std::size_t entry_words = keys_.entry_words();
   const KeyedRows all_values{rows.first + aggregation_.key->words, rows.stride, rows.count};
   if (founder_count == 0) {
-#pragma clang loop vectorize(disable) unroll_count(4)
-    for (std::size_t row = 0; row < rows.count; ++row) {
-      states[row] = first_state + ids[row] * entry_words;
-      values[row] = all_values[row];
-    }
+    locate(ids, first_state, entry_words, all_values, states, values);
     update(aggregation_.captures, states, values, rows.count);
     return;
   }

@@ -37,11 +37,12 @@ void hash_keys(const Type* key, KeyedRows rows, KeyHash* hashes);
 /// Cuts each of `outer` equal ranges of hashes into `count` buckets. Buckets are therefore in the order of
 /// their hashes, and a key's partition does not depend on how many buckets a partition has.
 struct Radix {
-  std::uint64_t outer = 1;
+  std::uint32_t outer = 1;
   std::uint32_t count = 1;
 
   std::uint32_t bucket_of(KeyHash hash) const {
-    return static_cast<std::uint32_t>((static_cast<__uint128_t>(hash * outer) * count) >> 64);
+    const auto within_outer = static_cast<std::uint32_t>((hash >> 32) * outer);
+    return (std::uint64_t{within_outer} * count) >> 32;
   }
   /// Cuts one of these buckets further.
   Radix refined(std::uint32_t pieces) const { return {outer * count, pieces}; }

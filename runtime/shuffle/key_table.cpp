@@ -13,8 +13,12 @@ namespace {
 
 /// A table of more bytes than this outgrows a core's own cache, so its lookups prefetch.
 constexpr std::size_t kCachedBytes = 512 << 10;
-/// Up to this many slots, a table is at most a quarter full; past it, half.
-constexpr std::size_t kSparseSlots = 128 << 10;
+
+/// The keys that this many slots may hold. Small tables can afford to be sparse, which spares collisions.
+constexpr std::size_t keys_for(std::size_t slots) {
+  if (slots <= (32 << 10)) return slots / 8;
+  return slots <= (256 << 10) ? slots / 4 : slots / 2;
+}
 
 template <typename Width>
 bool same_words(const Word* a, const Word* b, Width width) {
@@ -159,10 +163,10 @@ void KeyTable::clear() {
 /// Places the entries in order, so that the earliest keys, which tend to be the commonest, stay at home.
 void KeyTable::make_slots(std::size_t keys) {
   constexpr std::size_t kFewestSlots = 1024;
-  const std::size_t count =
-      std::bit_ceil(std::max({kFewestSlots, std::min(4 * keys, kSparseSlots), 2 * keys}));
+  std::size_t count = kFewestSlots;
+  while (keys_for(count) < keys) count *= 2;
   slot_bits_ = std::countr_zero(count);
-  slot_capacity_ = count < kSparseSlots ? count / 4 : count / 2;
+  slot_capacity_ = keys_for(count);
   const std::size_t slot_bytes = (count + 1) * sizeof(Slot);
   if (slots_.size() < slot_bytes) {
     slots_ = {};

@@ -17,7 +17,7 @@ struct KeyLayout {
   std::uint32_t buckets = 1;
 
   Radix of_all() const { return {1, partitions * buckets}; }
-  Radix of_one_partition() const { return {static_cast<std::uint64_t>(partitions), buckets}; }
+  Radix of_one_partition() const { return {static_cast<std::uint32_t>(partitions), buckets}; }
 };
 
 /// Brings the rows of a node to the partitions and buckets of their keys. Rows that are in the right

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/schedule/interrupt.h"
+#include "runtime/values/vector_dispatch.h"
 
 namespace pipec::rt {
 namespace {
@@ -24,6 +25,11 @@ class SliceSink final : public RowSink {
   std::size_t stride_;
   const std::function<void(KeyedRows)>& visit_;
 };
+
+PIPE_VECTORIZED void pick_buckets(Radix radix, const KeyHash* hashes, std::size_t count,
+                                  std::uint32_t* buckets) {
+  for (std::size_t i = 0; i < count; ++i) buckets[i] = radix.bucket_of(hashes[i]);
+}
 
 Pile scatter_again(const Pile& pile, const Type* key, Radix radix) {
   std::vector<Pile::Input> inputs;
@@ -54,9 +60,7 @@ bool KeyScatter::push(Batch batch) {
 
 void KeyScatter::add(KeyedRows rows, const KeyHash* hashes) {
   std::uint32_t buckets[kBatchRows];
-  const Radix radix = radix_;
-#pragma clang loop vectorize(disable) unroll_count(4)
-  for (std::size_t i = 0; i < rows.count; ++i) buckets[i] = radix.bucket_of(hashes[i]);
+  pick_buckets(radix_, hashes, rows.count, buckets);
   writer_.scatter({rows.first, rows.count}, buckets);
 }
 
