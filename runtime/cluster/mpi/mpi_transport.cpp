@@ -173,8 +173,10 @@ class Parcel {
 
 /// Acknowledges the failures that this rank has heard of, and lists them.
 std::vector<int> acknowledge_failures() {
+  int size = 0;
   int count = 0;
-  MPIX_Comm_ack_failed(MPI_COMM_WORLD, INT32_MAX, &count);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  MPIX_Comm_ack_failed(MPI_COMM_WORLD, size, &count);
   if (count == 0) return {};
 
   MPI_Group world = MPI_GROUP_NULL;
