@@ -28,7 +28,8 @@ enum class Phase : std::uint8_t { kLineage, kPlan, kLlvm };
 std::string emit_phase(const typed::Program& program, Phase phase, const CompileOptions& options);
 
 enum class ExplainFormat : std::uint8_t { kText, kDot };
-std::string explain_program(const typed::Program& program, ExplainFormat format, const CompileOptions& options);
+std::string explain_program(const typed::Program& program, ExplainFormat format,
+                            const CompileOptions& options);
 
 struct ObjectCode {
   std::vector<std::string> objects;   // Position-independent ELF objects. One defines rt::kJobEntryName.
@@ -36,13 +37,14 @@ struct ObjectCode {
   std::vector<std::string> features;  // That the code may use, as LLVM names them: "avx2", "sse4.2".
 };
 /// `cpu` is "native" or a name that LLVM knows, such as "x86-64-v3".
-ObjectCode compile_for_cpu(const typed::Program& program, const std::string& cpu, const CompileOptions& options);
+ObjectCode compile_for_cpu(const typed::Program& program, const std::string& cpu,
+                           const CompileOptions& options);
 
 std::string llvm_version();
 
-/// Compiles the entries of a shell. Each is a Program of just the new statements, which may use the Variables and
-/// Functions of earlier ones; those Programs must stay alive. An entry stores its top-level bindings and its
-/// changes to earlier `var`s as its last step, so one that fails changes nothing.
+/// Compiles the entries of a shell. Each is a Program of just the new statements, which may use the Variables
+/// and Functions of earlier ones; those Programs must stay alive. An entry stores its top-level bindings and
+/// its changes to earlier `var`s as its last step, so one that fails changes nothing.
 class EntryCompiler {
  public:
   explicit EntryCompiler(CompileOptions options);

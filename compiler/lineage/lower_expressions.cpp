@@ -1,0 +1,165 @@
+// Types, literals, names, and making and taking apart data.
+#include <algorithm>
+#include <bit>
+
+#include "compiler/lineage/compile_error.h"
+#include "compiler/lineage/lowerer.h"
+
+namespace pipec::ir {
+namespace {
+
+constexpr std::size_t kMaxRegisters = 4'000'000;
+/// A List literal up to this long is a kGenerate, which the passes can see through.
+constexpr std::size_t kMaxFusedLiteral = 4;
+
+}  // namespace
+
+const rt::Type* Lowerer::concrete(const typed::Type* type, const TypeArguments& types) {
+  using typed::TypeKind;
+  static_assert(static_cast<int>(TypeKind::kRdd) == static_cast<int>(rt::Kind::kRdd));
+
+  if (type->kind == TypeKind::kParameter) {
+    return std::ranges::find(types, type->parameter, &TypeArguments::value_type::first)->second;
+  }
+  // Functions and jumps have no data.
+  if (type->kind > TypeKind::kRdd) return rt::Type::of(rt::Kind::kUnit);
+
+  std::vector<const rt::Type*> parts;
+  if (type->kind == TypeKind::kRecord) {
+    std::vector<std::string> names;
+    for (const typed::Record::Field& field : type->record->fields) {
+      names.push_back(field.name);
+      parts.push_back(concrete(field.type, types));
+    }
+    return rt::Type::record(type->record->name, std::move(names), std::move(parts));
+  }
+  for (const typed::Type* part : type->parts) parts.push_back(concrete(part, types));
+  return rt::Type::of(static_cast<rt::Kind>(type->kind), std::move(parts));
+}
+
+Span Lowerer::site_of(const typed::Expr& expr) const {
+  return expr.span.file == nullptr || expr.span.file->is_library ? builder_.site : expr.span;
+}
+
+Value Lowerer::lower(const typed::Expr& expr) {
+  const ScopedChange site(builder_.site, site_of(expr));
+  if (module_.register_types.size() > kMaxRegisters) {
+    throw CompileError(builder_.site,
+                       "the program is too large once its lambdas are inlined; move some into a `fn`");
+  }
+  Value value = std::visit([&](const auto& node) { return lower(expr, node); }, expr.node);
+  return expr.type->kind == typed::TypeKind::kUnit ? Value{} : value;
+}
+
+Value Lowerer::read(const typed::Variable* variable) {
+  if (variable->constant != nullptr) return lower(*variable->constant);
+  const Value& value = frame_->variables.at(variable);
+  return variable->is_mutable ? Value{builder_.snapshot(value.leaves), value.closure} : value;
+}
+
+Value Lowerer::lower(const typed::Expr&, const typed::VariableUse& node) {
+  return read(node.variable);
+}
+
+Value Lowerer::lower(const typed::Expr& expr, const typed::Literal& node) {
+  if (const auto* text = std::get_if<std::string>(&node.value)) {
+    const Reg reg = builder_.string(*text);
+    known_texts_[reg] = *text;
+    return {{reg}};
+  }
+  const auto* real = std::get_if<double>(&node.value);
+  const std::int64_t bits =
+      real != nullptr ? std::bit_cast<std::int64_t>(*real) : std::get<std::int64_t>(node.value);
+  return {{builder_.constant(concrete(expr.type), bits)}};
+}
+
+Value Lowerer::lower(const typed::Expr&, const typed::Interpolation& node) {
+  std::optional<Reg> text;
+  for (const typed::Expr* part : node.parts) {
+    const Regs value = lower(*part).leaves;
+    const rt::Type* type = concrete(part->type);
+    if (type == string_type()) {
+      text = text ? arithmetic(typed::BinaryOperator::kAdd, *text, value[0]) : value[0];
+    } else {
+      const Reg start = text ? *text : builder_.string("");
+      text = builder_.call(
+          NativeCall("pipe_append_text_form").type(type).in_out(string_type(), {start}).in(type, value))[0];
+    }
+  }
+  return {{text ? *text : builder_.string("")}};
+}
+
+Value Lowerer::lower(const typed::Expr& expr, const typed::Construct& node) {
+  const rt::Type* type = concrete(expr.type);
+  const Value original = node.original != nullptr ? lower(*node.original) : Value{};
+  std::vector<Value> parts(type->kind == rt::Kind::kList ? node.arguments.size() : type->parts.size());
+  if (node.original != nullptr) {
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      parts[i].leaves = slice(original.leaves, first_leaf(type, i), type->parts[i]->leaves.size());
+    }
+  }
+  for (const typed::Argument& argument : node.arguments) parts[argument.index] = lower(*argument.value);
+
+  if (node.arguments.empty() && node.original == nullptr) return {builder_.zero(type)};
+  if (type->kind == rt::Kind::kList) return {{list_of(type, parts)}};
+  Regs leaves = type->kind == rt::Kind::kOption ? Regs{builder_.boolean(true)} : Regs{};
+  for (const Value& part : parts) leaves.append_range(part.leaves);
+  return {leaves};
+}
+
+Reg Lowerer::list_of(const rt::Type* type, const std::vector<Value>& items) {
+  const Reg length = builder_.integer(std::ssize(items));
+  if (items.size() <= kMaxFusedLiteral) {
+    Instruction list{.op = Op::kGenerate,
+                     .results = {module_.new_register(type)},
+                     .operands = {length},
+                     .label = module_.new_label()};
+    list.regions.push_back(builder_.region({}, [&] {
+      for (const Value& item : items) builder_.emit(list.label, item.leaves);
+    }));
+    return builder_.add(std::move(list)).results[0];
+  }
+  const Reg list = builder_.compute(Op::kReserve, {builder_.constant(type, 0), length});
+  std::int64_t index = 0;
+  for (const Value& item : items) {
+    builder_.store(type->parts[0], builder_.item_address(list, builder_.integer(index++)), item.leaves,
+                   {list});
+  }
+  return builder_.compute(Op::kSetLength, {list, length});
+}
+
+Value Lowerer::lower(const typed::Expr&, const typed::FieldAccess& node) {
+  const Regs object = lower(*node.object).leaves;
+  const rt::Type* type = concrete(node.object->type);
+  return {slice(object, first_leaf(type, node.index), type->parts[node.index]->leaves.size())};
+}
+
+Value Lowerer::lower(const typed::Expr&, const typed::Index& node) {
+  const Reg object = lower_leaf(*node.object);
+  const Regs index = lower(*node.index).leaves;
+  const rt::Type* type = module_.type_of(object);
+  if (type->kind == rt::Kind::kList) {
+    builder_.perform(Op::kCheckIndex, {index[0], builder_.length(object)});
+    return {builder_.item(object, index[0])};
+  }
+  const Reg address = builder_.call(NativeCall("pipe_map_find")
+                                        .type(type)
+                                        .in(type, {object})
+                                        .in(type->parts[0], index)
+                                        .returns(Module::kAddress))[0];
+  builder_.branch(builder_.test(Op::kEqual, {address, builder_.constant(Module::kAddress, 0)}),
+                  [&] { fail_for_key(type, index); });
+  return {builder_.read(Op::kLoad, type->parts[1], address, {object})};
+}
+
+void Lowerer::fail_for_key(const rt::Type* map, const Regs& key) {
+  builder_.fail(NativeCall("pipe_fail_key").type(map->parts[0]).in(map->parts[0], key));
+}
+
+Value Lowerer::lower(const typed::Expr&, const typed::Block& node) {
+  Value last;
+  for (const typed::Expr* statement : node.statements) last = lower(*statement);
+  return last;
+}
+
+}  // namespace pipec::ir

@@ -1,0 +1,80 @@
+// Assignment. A change to a part of a `var` moves each value on the path out of its container, changes it and
+// moves it back, so that nothing on the path is shared with itself and copied.
+#include <algorithm>
+
+#include "compiler/lineage/lowerer.h"
+
+namespace pipec::ir {
+
+Value Lowerer::lower(const typed::Expr&, const typed::Assign& node) {
+  std::vector<Value> indices = lower_indices(*node.place);
+  const Regs value = lower(*node.value).leaves;
+  update(*node.place, std::move(indices), !node.is_compound, [&](const Regs& old) {
+    return node.is_compound ? Regs{arithmetic(node.op, old[0], value[0])} : value;
+  });
+  return {};
+}
+
+std::vector<Value> Lowerer::lower_indices(const typed::Expr& place) {
+  if (const auto* field = std::get_if<typed::FieldAccess>(&place.node)) return lower_indices(*field->object);
+  const auto* index = std::get_if<typed::Index>(&place.node);
+  if (index == nullptr) return {};
+  std::vector<Value> indices = lower_indices(*index->object);
+  indices.push_back(lower(*index->index));
+  return indices;
+}
+
+void Lowerer::update(const typed::Expr& place, std::vector<Value> indices, bool may_add_key,
+                     const Change& change) {
+  if (const auto* use = std::get_if<typed::VariableUse>(&place.node)) {
+    const Regs variable = frame_->variables.at(use->variable).leaves;
+    builder_.assign(variable, change(builder_.snapshot(variable)));
+    return;
+  }
+  if (const auto* field = std::get_if<typed::FieldAccess>(&place.node)) {
+    const rt::Type* type = concrete(field->object->type);
+    const std::size_t first = first_leaf(type, field->index);
+    update(*field->object, std::move(indices), false, [&](Regs object) {
+      const Regs changed = change(slice(object, first, type->parts[field->index]->leaves.size()));
+      std::ranges::copy(changed, object.begin() + static_cast<std::ptrdiff_t>(first));
+      return object;
+    });
+    return;
+  }
+  const Regs index = indices.back().leaves;
+  indices.pop_back();
+  update(*std::get<typed::Index>(place.node).object, std::move(indices), false, [&](const Regs& object) {
+    return Regs{module_.is(object[0], rt::Kind::kList) ? update_item(object[0], index[0], change)
+                                                       : update_entry(object[0], index, may_add_key, change)};
+  });
+}
+
+Reg Lowerer::update_item(Reg list, Reg index, const Change& change) {
+  const rt::Type* type = module_.item_type(list);
+  builder_.perform(Op::kCheckIndex, {index, builder_.length(list)});
+  const Reg unshared = builder_.compute(Op::kReserve, {list, builder_.integer(0)});
+  const Reg address = builder_.item_address(unshared, index);
+  builder_.store(type, address, change(builder_.read(Op::kTake, type, address, {unshared})), {unshared});
+  return unshared;
+}
+
+Reg Lowerer::update_entry(Reg map, const Regs& key, bool may_add_key, const Change& change) {
+  const rt::Type* type = module_.type_of(map);
+  const Reg old_length = builder_.length(map);
+  const Regs found = builder_.call(NativeCall("pipe_map_slot")
+                                       .type(type)
+                                       .in_out(type, {map})
+                                       .in(type->parts[0], key)
+                                       .returns(Module::kAddress));
+  const Reg unshared = found[0];
+  const Reg address = found[1];
+  if (!may_add_key) {
+    builder_.branch(builder_.test(Op::kLess, {old_length, builder_.length(unshared)}),
+                    [&] { fail_for_key(type, key); });
+  }
+  const Regs old = builder_.read(Op::kTake, type->parts[1], address, {unshared});
+  builder_.store(type->parts[1], address, change(old), {unshared});
+  return unshared;
+}
+
+}  // namespace pipec::ir

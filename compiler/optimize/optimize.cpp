@@ -1,0 +1,42 @@
+#include "compiler/optimize/optimize.h"
+
+#include "compiler/optimize/passes.h"
+
+namespace pipec::ir {
+namespace {
+
+struct Pass {
+  void (*run)(Module&);
+  bool is_optional;
+};
+
+constexpr Pass kPlanningPasses[] = {
+    {simplify, false},
+    {inline_calls, false},  // `widen_sums` must see the same code with and without the optional passes.
+    {simplify, false},
+    {widen_sums, false},
+    {fold_constants, true},
+    {fuse_narrow, true},
+    {infer_lengths, true},
+    {fuse_lists, true},  // After `fuse_narrow`, which brings one operation's List to the next one's loop.
+    {infer_remaining_lengths, true},
+};
+
+}  // namespace
+
+void plan(Module& module, bool optimize) {
+  for (const Pass& pass : kPlanningPasses) {
+    if (optimize || !pass.is_optional) pass.run(module);
+  }
+}
+
+void prepare_for_code_generation(Module& module) {
+  guard_recursion(module);
+  outline_kernels(module);
+  expand_lists(module);
+  simplify(module);
+  forward_variables(module);
+  count_references(module);
+}
+
+}  // namespace pipec::ir

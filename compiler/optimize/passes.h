@@ -1,0 +1,65 @@
+// Each pass is in the file of its name. optimize.cpp has their order.
+#pragma once
+
+#include "compiler/lineage/ir.h"
+
+namespace pipec::ir {
+
+/// Drops copies, unused pure instructions and blocks that nothing leaves.
+void simplify(Module& module);
+
+/// Reads a `var` in place of a copy of it, where it does not change in between. No code may move afterwards.
+void forward_variables(Module& module);
+
+/// Decides the tests that library functions make of constant arguments, so that they hide nothing from other
+/// passes.
+void fold_constants(Module& module);
+
+/// Gives a generator that maps a List one to one that List's length, so that it is allocated once. The first
+/// form leaves alone a List that measuring would keep `fuse_lists` from dissolving.
+void infer_lengths(Module& module);
+void infer_remaining_lengths(Module& module);
+
+/// Inlines each function that is small or called once, so that the other passes see through it, and drops the
+/// functions that nothing calls any more.
+void inline_calls(Module& module);
+
+/// Makes each function that can call itself check the stack on entry.
+void guard_recursion(Module& module);
+
+/// Marks a combine as exact if its function only takes Int sums, minima and maxima, field by field.
+///
+///   before:  combine(add)
+///   after:   combine(wrapping add, and count the carries) -> transform(fail if a carry is left)
+///
+/// No order or grouping can then change the result, and only a key's total must fit in an Int.
+void widen_sums(Module& module);
+
+/// Joins narrow operations into one row loop.
+///
+///   before:  b = transform a { f; emit x }    c = transform b { g }
+///   after:   c = transform a { f; g(x) }
+///
+/// Only where `b` has no other use, so that it cannot be cached or computed twice.
+void fuse_narrow(Module& module);
+
+/// Leaves Lists unbuilt that are only looped over once, or only measured and indexed by constants.
+///
+///   before:  xs = generate { f; emit x }    for-each xs { g }
+///   after:   f; g(x)
+///
+/// Work moves only where nothing that is printed or counted could tell.
+void fuse_lists(Module& module);
+
+/// Turns the Lists that remain into loops and memory operations.
+void expand_lists(Module& module);
+
+/// Turns each lineage node's regions into the functions of runtime/abi/kernel.h, and the node into a call
+/// that makes it at run time from their addresses and the values that they capture.
+void outline_kernels(Module& module);
+
+/// Adds retains and releases. Parameters and loaded values borrow where they can, and a last use moves.
+/// Last of all: after it, no instruction may be moved or dropped.
+void count_references(Module& module);
+
+}  // namespace pipec::ir

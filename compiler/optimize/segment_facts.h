@@ -1,0 +1,28 @@
+// What a row loop needs of its input and does to it, for the runtime and for `pipec explain`.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "compiler/lineage/ir.h"
+#include "runtime/abi/kernel.h"
+
+namespace pipec::ir {
+
+/// The fields are those of rt::SegmentPlan.
+struct SegmentFacts {
+  struct Condition {
+    std::size_t leaf;
+    rt::Comparison comparison;
+    Reg operand;  // A constant or a capture.
+  };
+
+  std::string used_leaves;
+  std::vector<Condition> conditions;
+  bool keeps_keys = false;
+  bool has_effects = false;
+};
+
+SegmentFacts facts_of(const Module& module, Instruction& transform);
+
+}  // namespace pipec::ir

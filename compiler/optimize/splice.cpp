@@ -1,0 +1,40 @@
+#include "compiler/optimize/splice.h"
+
+#include <unordered_set>
+
+#include "compiler/lineage/builder.h"
+#include "compiler/optimize/usage.h"
+
+namespace pipec::ir {
+
+bool is_worth_splicing(const Region& producer, Label label, const Region& consumer) {
+  constexpr std::size_t kMaxGrowth = 120;
+  const std::size_t emits = count_jumps(producer, Op::kEmit, label);
+  return emits <= 1 || (emits - 1) * size_of(consumer) <= kMaxGrowth;
+}
+
+void splice(Module& module, Region& producer, Label label, Region consumer,
+            const std::function<bool(Reg)>& is_shared) {
+  std::unordered_set<Reg> assigned(consumer.parameters.begin(), consumer.parameters.end());
+  walk(consumer, [&](const Instruction& instruction) {
+    assigned.insert_range(instruction.results);
+    for (const Region& inner : instruction.regions) assigned.insert_range(inner.parameters);
+  });
+  const auto is_own = [&](Reg reg) { return assigned.contains(reg) && !is_shared(reg); };
+
+  std::size_t remaining = count_jumps(producer, Op::kEmit, label);
+  // In place, since callers hold pointers to other instructions.
+  walk_and_edit(producer, [&](Instruction& emit) {
+    if (emit.op != Op::kEmit || emit.label != label) return;
+    Region copy = --remaining == 0 ? std::exchange(consumer, {}) : cloned(module, consumer, is_own);
+    Instruction block{
+        .op = Op::kBlock, .regions = std::vector<Region>(1), .label = module.new_label(), .site = emit.site};
+    Builder builder(module, block.regions[0].body, emit.site);
+    builder.assign(std::exchange(copy.parameters, {}), emit.operands);
+    Instruction& inner = builder.add({.op = Op::kBlock, .label = module.new_label()});
+    inner.regions.push_back(std::move(copy));
+    emit = std::move(block);
+  });
+}
+
+}  // namespace pipec::ir
