@@ -98,13 +98,14 @@ struct BucketReader::State {
   std::size_t gathered_rows = 0;
 };
 
-BucketReader::BucketReader(const Runs& runs, BucketRange buckets)
+BucketReader::BucketReader(const Runs& runs, BucketRange buckets, std::size_t readers)
     : state_(std::make_unique<State>(RowLayout(runs.type()))) {
   for (const auto& page : runs.pages()) {
     const Slices slices = page->slices().within(buckets);
     if (!slices.empty()) state_->sources.push_back({page.get(), slices, {}, {slices.first, slices.first}});
   }
-  state_->window_bytes = std::min(kLargestWindow, task_memory_limit() / 2 / (state_->sources.size() + 1));
+  state_->window_bytes =
+      std::min(kLargestWindow, task_memory_limit() / 2 / readers / (state_->sources.size() + 1));
 }
 
 BucketReader::~BucketReader() = default;

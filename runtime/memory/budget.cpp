@@ -1,7 +1,6 @@
 #include "runtime/memory/budget.h"
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <deque>
 #include <mutex>
@@ -47,12 +46,10 @@ class ReclaimQueue {
 
 struct Budget {
   void make_room(std::size_t bytes) {
-    for (ReclaimQueue& queue : queues) {
-      while (used + bytes > limit) {
-        const std::shared_ptr<Reclaimable> holder = queue.pop();
-        if (!holder) break;
-        holder->reclaim();
-      }
+    while (used + bytes > limit) {
+      const std::shared_ptr<Reclaimable> holder = offers.pop();
+      if (!holder) return;
+      holder->reclaim();
     }
   }
 
@@ -67,7 +64,7 @@ struct Budget {
   std::size_t threads = 1;
   std::atomic<std::size_t> used = 0;
   std::atomic<std::size_t> peak = 0;
-  std::array<ReclaimQueue, 2> queues;
+  ReclaimQueue offers;
   HugePagePool pool;
 };
 
@@ -102,8 +99,8 @@ std::size_t peak_memory_use() {
   return budget().peak;
 }
 
-void offer_to_budget(std::weak_ptr<Reclaimable> holder, Reclaim how) {
-  budget().queues[std::to_underlying(how)].push(std::move(holder));
+void offer_to_budget(std::weak_ptr<Reclaimable> holder) {
+  budget().offers.push(std::move(holder));
 }
 
 Buffer::Buffer(std::size_t bytes) : size_(bytes) {

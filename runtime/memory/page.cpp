@@ -38,7 +38,7 @@ Page::Pin::~Pin() {
 std::shared_ptr<Page> Page::make(Buffer contents, Buffer index, bool has_heap) {
   const bool worth_spilling = contents.size() > 0;
   auto page = std::make_shared<Page>(std::move(contents), std::move(index), has_heap);
-  if (worth_spilling) offer_to_budget(page, Reclaim::kBySpilling);
+  if (worth_spilling) offer_to_budget(page);
   return page;
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/memory/runs.h"
 
 #include <algorithm>
-#include <mutex>
 #include <utility>
 
 #include "runtime/memory/page.h"
@@ -52,33 +51,6 @@ RunsPtr concatenate(std::span<const RunsPtr> parts) {
   Runs::Pages pages;
   for (const RunsPtr& part : parts) pages.insert(pages.end(), part->pages().begin(), part->pages().end());
   return std::make_shared<Runs>(parts[0]->type(), parts[0]->bucket_count(), std::move(pages));
-}
-
-class EvictableRuns::Slot final : public Reclaimable {
- public:
-  explicit Slot(RunsPtr runs) : runs_(std::move(runs)) {}
-
-  RunsPtr get() {
-    const std::scoped_lock lock(mutex_);
-    return runs_;
-  }
-
-  void reclaim() override {
-    const std::scoped_lock lock(mutex_);
-    if (runs_.use_count() == 1) runs_.reset();
-  }
-
- private:
-  std::mutex mutex_;
-  RunsPtr runs_;
-};
-
-EvictableRuns::EvictableRuns(RunsPtr runs) : slot_(std::make_shared<Slot>(std::move(runs))) {
-  offer_to_budget(slot_, Reclaim::kByEvicting);
-}
-
-RunsPtr EvictableRuns::get() const {
-  return slot_->get();
 }
 
 }  // namespace pipec::rt

@@ -1,0 +1,80 @@
+#include "runtime/shuffle/key_order.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace pipec::rt {
+namespace {
+
+constexpr Word kSignBit = Word{1} << 63;
+constexpr std::size_t kBytesPerDigit = 7;
+
+/// Seven bytes, big-endian and padded with zeros, and then how many remain, up to eight.
+Word string_digit(const String& text, std::size_t byte) {
+  const std::size_t remaining = std::min(text.size() - byte, kBytesPerDigit + 1);
+  const std::size_t start = text.is_inline() ? std::min(byte, sizeof(Word)) : byte;
+  const Word bytes = std::byteswap(load_word(text.bytes() + start)) << 8 * (byte - start);
+  return (bytes & ~(~Word{0} >> 8 * std::min(remaining, kBytesPerDigit))) | remaining;
+}
+
+Word leaf_digit(const Type* type, const Word* value, std::size_t byte);
+
+Word list_digit(const Type* item, const List& list) {
+  if (list.length() == 0) return 0;
+  if (item->leaves.empty()) return 1;
+  const Type::Leaf& leaf = item->leaves.front();
+  const Word digit = leaf_digit(leaf.type, list.items() + leaf.offset, 0);
+  return std::max<Word>(leaf.descending ? ~digit : digit, 1);
+}
+
+Word leaf_digit(const Type* type, const Word* value, std::size_t byte) {
+  switch (type->kind) {
+    case Kind::kString:
+      return string_digit(as_string(value), byte);
+    case Kind::kFloat:
+      return float_order(*value);
+    case Kind::kList:
+      return list_digit(type->parts[0], *reinterpret_cast<const List*>(value));
+    default:
+      return *value ^ kSignBit;
+  }
+}
+
+}  // namespace
+
+KeyOrder::Place KeyOrder::after(Place place, Word digit) const {
+  const Type::Leaf& leaf = key_->leaves[place.leaf];
+  if (leaf.type->kind == Kind::kList) return {Place::State::kMustCompare};
+  const bool goes_on = leaf.type->kind == Kind::kString && ((digit ^ flip(leaf)) & 0xff) > kBytesPerDigit;
+  return goes_on ? Place{Place::State::kDigit, place.leaf, place.byte + kBytesPerDigit}
+                 : start_of(place.leaf + 1);
+}
+
+void KeyOrder::digits(Place place, Batch rows, std::size_t row_words, const std::uint32_t* picks,
+                      Word* out) const {
+  const Type::Leaf& leaf = key_->leaves[place.leaf];
+  const auto write_all = [=, values = rows.rows + leaf.offset, mask = flip(leaf)](auto digit_of) {
+    for (std::size_t i = 0; i < rows.count; ++i) {
+      out[i] = digit_of(values + (picks != nullptr ? picks[i] : i) * row_words) ^ mask;
+    }
+  };
+  switch (leaf.type->kind) {
+    case Kind::kString:
+      if (place.byte == 0)
+        return write_all([](const Word* value) { return string_digit(as_string(value), 0); });
+      return write_all([&](const Word* value) { return string_digit(as_string(value), place.byte); });
+    case Kind::kFloat:
+      return write_all([](const Word* value) { return float_order(*value); });
+    case Kind::kList:
+      return write_all([&](const Word* value) { return leaf_digit(leaf.type, value, 0); });
+    default:
+      return write_all([](const Word* value) { return *value ^ kSignBit; });
+  }
+}
+
+Word KeyOrder::digit(Place place, const Word* row) const {
+  const Type::Leaf& leaf = key_->leaves[place.leaf];
+  return leaf_digit(leaf.type, row + leaf.offset, place.byte) ^ flip(leaf);
+}
+
+}  // namespace pipec::rt

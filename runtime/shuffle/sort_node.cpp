@@ -1,0 +1,117 @@
+// The sorts. Rows are pairs that start with their key.
+#include <algorithm>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "runtime/abi/entry_points.h"
+#include "runtime/schedule/jobs.h"
+#include "runtime/shuffle/keyed_node.h"
+#include "runtime/shuffle/routed_shuffle.h"
+#include "runtime/shuffle/sort_buckets.h"
+#include "runtime/shuffle/sort_ranges.h"
+
+namespace pipec::rt {
+namespace {
+
+/// A stable sample sort: rows go to ranges of keys, and each range is sorted where it arrives.
+class SortNode final : public Node {
+ public:
+  SortNode(const NodePtr& pairs, const Type* output, bool ascending, std::int64_t partitions, Site site)
+      : Node("sort", output, {pairs}, site),
+        order_(pairs->row_type->parts[0], ascending),
+        wanted_partitions_(partitions) {
+    check_partition_count(partitions, site);
+  }
+
+  /// A small input is kept, so that it is computed once. A large one is not worth a copy, and as a rule not a
+  /// second pass: a sample of its first rows is trusted unless the shuffle proves it wrong.
+  void plan() override {
+    constexpr std::int64_t kLargeInput = 8 << 20;
+    NodePtr input = parents[0];
+    const std::size_t size = sample_size();
+    if (likely_bytes(*input) < kLargeInput || !SortSample::first_rows_are_few(*input, order_, size)) {
+      input = materialized(input);
+    } else if (const std::optional<SortSample> sample = SortSample::of_first_rows(*input, order_, size)) {
+      plan_shuffle(input, *sample);
+      if (ranges_->foretold(measure_shuffle_rows(*shuffle_))) return;
+      shuffle_.reset();
+    }
+    plan_shuffle(input, SortSample::of_all_rows(*input, order_, size));
+  }
+
+  Needs needs(int /*partition*/) const override { return {.shuffles = {shuffle_.get()}}; }
+
+  bool compute(int partition, const Demand& /*demand*/, RowSink& sink, Task& task) override {
+    return BucketSorter(shuffle_->input->row_type, order_, row_type->words, sink)
+        .sort(*shuffle_->fetch(partition, task), shuffle_->buckets_of(partition));
+  }
+
+ private:
+  std::size_t sample_size() const {
+    constexpr std::int64_t kBytesPerKey = 16 << 10;
+    constexpr std::int64_t kKeysPerPartition = 256;
+    const std::int64_t for_buckets =
+        std::clamp<std::int64_t>(likely_bytes(*parents[0]) / kBytesPerKey, 8192, 65536);
+    const std::int64_t for_partitions = std::max<std::int64_t>(wanted_partitions_, 1) * kKeysPerPartition;
+    return std::clamp<std::int64_t>(for_partitions, for_buckets, 1 << 20);
+  }
+
+  void plan_shuffle(const NodePtr& input, const SortSample& sample) {
+    ranges_.emplace(sample, order_, wanted_partitions_);
+    partitions = ranges_->partitions();
+    const Router router = [this, words = input->row_type->words](Batch rows, std::uint32_t* buckets) {
+      ranges_->route(rows, words, buckets);
+    };
+    shuffle_ =
+        std::make_unique<RoutedShuffle>(input, input->row_type, partitions, [=](int) { return router; });
+    shuffle_->buckets_per_partition = ranges_->buckets_per_partition();
+  }
+
+  KeyOrder order_;
+  std::int64_t wanted_partitions_;
+  std::optional<SortRanges> ranges_;
+  std::unique_ptr<RoutedShuffle> shuffle_;
+};
+
+class SortWithinNode final : public Node {
+ public:
+  SortWithinNode(const NodePtr& pairs, Site site)
+      : Node("sortWithinPartitions", pairs->row_type->parts[1], {pairs}, site) {}
+
+  void plan() override { partitions = parents[0]->partitions; }
+
+  Needs needs(int partition) const override { return {.parents = {{parents[0].get(), partition}}}; }
+
+  bool compute(int partition, const Demand& /*demand*/, RowSink& sink, Task& task) override {
+    const Type* pair = parents[0]->row_type;
+    RunsWriter writer(pair);
+    task.read(*parents[0], partition, Demand(), writer);
+    return BucketSorter(pair, KeyOrder(pair->parts[0], true), row_type->words, sink)
+        .sort(*writer.finish(), {0, 1});
+  }
+};
+
+}  // namespace
+
+extern "C" {
+
+void pipe_rdd_sort(Reference* result, const Type* /*key*/, const Type* value, const Reference* rows,
+                   std::int64_t ascending, std::int64_t partitions, Site site) {
+  *result = make_rdd(std::make_shared<SortNode>(node_of(*rows), value, ascending != 0, partitions, site));
+}
+
+void pipe_rdd_sort_pairs(Reference* result, const Type* /*key*/, const Type* /*value*/, const Reference* rows,
+                         std::int64_t ascending, std::int64_t partitions, Site site) {
+  const NodePtr& pairs = node_of(*rows);
+  *result = make_rdd(std::make_shared<SortNode>(pairs, pairs->row_type, ascending != 0, partitions, site));
+}
+
+void pipe_rdd_sort_within(Reference* result, const Type* /*key*/, const Type* /*value*/,
+                          const Reference* rows, Site site) {
+  *result = make_rdd(std::make_shared<SortWithinNode>(node_of(*rows), site));
+}
+
+}  // extern "C"
+
+}  // namespace pipec::rt
