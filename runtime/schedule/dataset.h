@@ -72,6 +72,7 @@ struct NodeState final : Dataset {
 
   Node& node;
   int handles = 0;
+  std::vector<std::shared_ptr<const Shuffle>> reusable_shuffles;  // While there are handles.
   bool is_planning = false;
   bool planned = false;
   Storage storage = Storage::kNone;
@@ -105,6 +106,7 @@ struct ShuffleState final : Dataset {
   void forget_dead_ranks() override;
 
   const Shuffle& shuffle;
+  bool reusable = false;
   std::vector<Arrival> arrivals;  // By partition, once any is asked for.
 
  private:

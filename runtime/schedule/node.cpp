@@ -16,7 +16,9 @@ class RddHandle final : public Handle {
   }
 
   ~RddHandle() override {
-    if (--node->state->handles == 0) held_nodes().erase(node->state->id);
+    if (--node->state->handles > 0) return;
+    held_nodes().erase(node->state->id);
+    node->state->reusable_shuffles.clear();
   }
 
   const NodePtr node;
@@ -48,6 +50,14 @@ Node::~Node() {
 
 std::int64_t Node::estimated_bytes() const {
   return state->parents_bytes;
+}
+
+void keep_for_reuse(std::shared_ptr<const Shuffle> shuffle) {
+  ShuffleState::of(*shuffle).reusable = true;
+  NodeState& input = *shuffle->input->state;
+  if (input.handles > 0 && !std::ranges::contains(input.reusable_shuffles, shuffle)) {
+    input.reusable_shuffles.push_back(std::move(shuffle));
+  }
 }
 
 const NodePtr& node_of(const Reference& rdd) {

@@ -30,8 +30,7 @@ std::size_t mark(std::vector<Dataset*> open) {
 
 bool may_be_reused(const Dataset& dataset) {
   const auto* state = dynamic_cast<const ShuffleState*>(&dataset);
-  return state != nullptr && state->shuffle.reusable &&
-         state->shuffle.input->state->last_marked == collections;
+  return state != nullptr && state->reusable && state->shuffle.input->state->last_marked == collections;
 }
 
 }  // namespace
