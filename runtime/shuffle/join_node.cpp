@@ -27,6 +27,7 @@ class JoinNode final : public KeyedNode {
       sides_[side] = PairShuffle::of(
           parents[side], layout_,
           {.drops_values = side == kRightSide && !shape_.gives_matches, .always_moves = side == candidate});
+      if (sides_[side]->moves_rows()) keep_for_reuse(sides_[side]);
     }
     if (candidate && sides_[*candidate]->try_broadcast(site)) {
       is_broadcast_ = true;

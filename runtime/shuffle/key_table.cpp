@@ -84,6 +84,11 @@ std::size_t KeyTable::guess(KeyedRows rows, Width width, const KeyHash* hashes, 
     __builtin_prefetch(entries + id * entry_words);
   }
   for (std::size_t row = 0; row < rows.count; ++row) check(row, ids[row]);
+  for (const Type::Leaf& leaf : key_->references) {
+    for (std::size_t i = 0; i < count && arena_.bytes() > 0; ++i) {
+      __builtin_prefetch(reinterpret_cast<const void*>(entry(ids[unsettled[i]])[leaf.offset]));
+    }
+  }
   return count;
 }
 

@@ -16,6 +16,7 @@ constexpr int kMostAutomaticPartitions = 2048;
 /// A scatter slows down once the tails of its buckets outgrow the cache.
 constexpr std::int64_t kMostBuckets = 1024;
 constexpr std::int64_t kUsualPartitionBytes = 16 << 20;
+constexpr std::int64_t kLargePartitionBytes = 64 << 20;
 
 /// How many partitions a node's data calls for. Sources add up, but of earlier shuffles only the widest
 /// counts: otherwise a loop that unites its state with something made from it would double its partitions
@@ -23,6 +24,7 @@ constexpr std::int64_t kUsualPartitionBytes = 16 << 20;
 int natural_partitions(const Node& node) {
   std::int64_t of_sources = 0;
   std::int64_t of_shuffles = 0;
+  std::int64_t of_bytes = 0;  // A source that cannot be cut, such as a compressed file, may call for more.
   std::vector<const Node*> pending = {&node};
   std::unordered_set<const Node*> seen = {&node};
   while (!pending.empty()) {
@@ -30,6 +32,7 @@ int natural_partitions(const Node& node) {
     pending.pop_back();
     if (next->parents.empty()) {
       of_sources += next->partitions;
+      of_bytes += likely_bytes(*next) / kLargePartitionBytes;
     } else if (dynamic_cast<const KeyedNode*>(next) != nullptr ||
                (next->partitions > 0 && !next->needs(0).shuffles.empty())) {
       of_shuffles = std::max<std::int64_t>(of_shuffles, next->partitions);
@@ -39,8 +42,8 @@ int natural_partitions(const Node& node) {
       }
     }
   }
-  return static_cast<int>(
-      std::min<std::int64_t>({std::max(of_sources, of_shuffles), node.partitions, kMostAutomaticPartitions}));
+  const std::int64_t of_lineage = std::min<std::int64_t>(std::max(of_sources, of_shuffles), node.partitions);
+  return static_cast<int>(std::min<std::int64_t>(std::max(of_lineage, of_bytes), kMostAutomaticPartitions));
 }
 
 /// A parent's own partitioning spares it a shuffle, so it wins unless it is far too coarse for the others.

@@ -65,8 +65,8 @@ void KeyScatter::add(KeyedRows rows, const KeyHash* hashes) {
 }
 
 struct Pile::Part::Source {
-  Source(RunsPtr rows, BucketRange buckets, std::size_t /*readers*/)
-      : runs(std::move(rows)), reader(*runs, buckets) {}
+  Source(RunsPtr rows, BucketRange buckets, std::size_t readers)
+      : runs(std::move(rows)), reader(*runs, buckets, readers) {}
 
   RunsPtr runs;
   BucketReader reader;
