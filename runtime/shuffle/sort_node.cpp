@@ -7,6 +7,7 @@
 #include "runtime/abi/entry_points.h"
 #include "runtime/schedule/jobs.h"
 #include "runtime/shuffle/keyed_node.h"
+#include "runtime/shuffle/least_rows.h"
 #include "runtime/shuffle/routed_shuffle.h"
 #include "runtime/shuffle/sort_buckets.h"
 #include "runtime/shuffle/sort_ranges.h"
@@ -92,6 +93,31 @@ class SortWithinNode final : public Node {
   }
 };
 
+/// Of each partition, only the pairs that may be among the first `count` after a sort.
+class LeastRowsNode final : public Node {
+ public:
+  LeastRowsNode(const NodePtr& pairs, bool ascending, std::size_t count, Site site)
+      : Node("least", pairs->row_type, {pairs}, site), order_(row_type->parts[0], ascending), count_(count) {}
+
+  void plan() override { partitions = parents[0]->partitions; }
+
+  Needs needs(int partition) const override { return {.parents = {{parents[0].get(), partition}}}; }
+
+  bool compute(int partition, const Demand& /*demand*/, RowSink& sink, Task& task) override {
+    LeastRows least(row_type, order_, count_);
+    task.read(*parents[0], partition, Demand(), least);
+    const Batch rows = least.finish();
+    return rows.count == 0 || sink.push(rows);
+  }
+
+  /// So small that the sort keeps these rows, and never computes them twice.
+  std::int64_t estimated_bytes() const override { return 0; }
+
+ private:
+  KeyOrder order_;
+  std::size_t count_;
+};
+
 }  // namespace
 
 extern "C" {
@@ -105,6 +131,17 @@ void pipe_rdd_sort_pairs(Reference* result, const Type* /*key*/, const Type* /*v
                          std::int64_t ascending, std::int64_t partitions, Site site) {
   const NodePtr& pairs = node_of(*rows);
   *result = make_rdd(std::make_shared<SortNode>(pairs, pairs->row_type, ascending != 0, partitions, site));
+}
+
+/// A sort of which only the first `count` rows will be read. `output` is the value's type or the pair's.
+void pipe_rdd_sort_first(Reference* result, const Type* /*key*/, const Type* output, const Reference* rows,
+                         std::int64_t ascending, std::int64_t partitions, std::int64_t count, Site site) {
+  constexpr std::int64_t kFewRows = 20'000;
+  NodePtr pairs = node_of(*rows);
+  if (count <= kFewRows) {
+    pairs = std::make_shared<LeastRowsNode>(pairs, ascending != 0, std::max<std::int64_t>(count, 1), site);
+  }
+  *result = make_rdd(std::make_shared<SortNode>(pairs, output, ascending != 0, partitions, site));
 }
 
 void pipe_rdd_sort_within(Reference* result, const Type* /*key*/, const Type* /*value*/,

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/memory/row_array.h"
+#include "runtime/shuffle/key_order.h"
+#include "runtime/shuffle/sort_radix.h"
+
+namespace pipec::rt {
+
+/// Keeps the rows that a stable sort would give first. Nearly all others are turned away by one digit.
+class LeastRows final : public RowSink {
+ public:
+  /// `count` is at least one.
+  LeastRows(const Type* row_type, const KeyOrder& order, std::size_t count);
+
+  bool push(Batch batch) override;
+  /// In sorted order.
+  Batch finish();
+
+ private:
+  void trim();
+
+  KeyOrder order_;
+  std::size_t count_;
+  RowArray rows_;  // Once `is_full_`, it starts with the least `count_` rows as of the last trim, sorted.
+  RowArray spare_rows_;
+  RadixSorter sorter_;
+  bool is_full_ = false;
+  Word last_digit_ = ~Word{0};  // The first digit of the last of those.
+};
+
+}  // namespace pipec::rt
