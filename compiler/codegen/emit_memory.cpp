@@ -65,6 +65,9 @@ bool Emitter::emit_memory(const ir::Instruction& instruction) {
       give(words);
       break;
     }
+    case Op::kScratch:
+      give({stack_slot(llvm::ArrayType::get(ir_.getInt64Ty(), instruction.number))});
+      break;
     case Op::kData:
       give({unit_.data(instruction.number)});
       break;

@@ -43,8 +43,8 @@ llvm::Value* Emitter::scalar(const ir::Instruction& instruction) {
     case Op::kDivide:
     case Op::kRemainder:
     case Op::kNegate:
-      return left->getType()->isDoubleTy() ? float_arithmetic(op, left, right)
-                                           : checked_arithmetic(op, left, right);
+      return left->getType()->isFPOrFPVectorTy() ? float_arithmetic(op, left, right)
+                                                 : checked_arithmetic(op, left, right);
     case Op::kWrappingAdd:
       return ir_.CreateAdd(left, right);
     case Op::kWrappingSubtract:
@@ -80,6 +80,8 @@ llvm::Value* Emitter::scalar(const ir::Instruction& instruction) {
       return ir_.CreateSIToFP(left, ir_.getDoubleTy());
     case Op::kTruncate:
       return ir_.CreateFPToSI(left, ir_.getInt64Ty());
+    case Op::kSpread:
+      return ir_.CreateVectorSplat(ir::lanes_type()->words, left);
     case Op::kMath:
       return math(instruction.text, left);
     case Op::kMin:
@@ -136,7 +138,7 @@ llvm::Value* Emitter::checked(intrinsic::ID operation, llvm::Value* left, llvm::
 }
 
 llvm::Value* Emitter::compare(Op op, llvm::Value* left, llvm::Value* right) {
-  if (!left->getType()->isDoubleTy()) {
+  if (!left->getType()->isFPOrFPVectorTy()) {
     if (op == Op::kEqual || op == Op::kKeyEqual) return ir_.CreateICmpEQ(left, right);
     const auto less = op == Op::kLessOrEqual ? llvm::CmpInst::ICMP_SLE : llvm::CmpInst::ICMP_SLT;
     return ir_.CreateICmp(left->getType()->isIntegerTy(1) ? llvm::ICmpInst::getUnsignedPredicate(less) : less,

@@ -78,6 +78,8 @@ llvm::SmallVector<llvm::Type*, 2> Unit::word_types(const rt::Type* leaf) {
   llvm::Type* pointer = llvm::PointerType::getUnqual(context);
   llvm::Type* integer = llvm::Type::getInt64Ty(context);
   if (leaf == ir::Module::kAddress) return {pointer};
+  if (leaf == ir::lanes_type())
+    return {llvm::FixedVectorType::get(llvm::Type::getDoubleTy(context), leaf->words)};
   if (leaf->is_reference()) return {pointer, integer};
   if (leaf->kind == rt::Kind::kBool) return {llvm::Type::getInt1Ty(context)};
   return {leaf->kind == rt::Kind::kFloat ? llvm::Type::getDoubleTy(context) : integer};

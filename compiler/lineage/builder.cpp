@@ -209,7 +209,7 @@ void Builder::emit(Label label, Regs values) {
   add({.op = Op::kEmit, .operands = std::move(values), .label = label});
 }
 
-void Builder::count(Reg start, Reg end, const std::function<void(Reg index)>& code) {
+Instruction& Builder::count(Reg start, Reg end, const std::function<void(Reg index)>& code) {
   const Reg next = variable(start);
   const Label done = module.new_label();
   block(done, [&] {
@@ -220,6 +220,7 @@ void Builder::count(Reg start, Reg end, const std::function<void(Reg index)>& co
       assign({next}, {compute(Op::kIncrement, {index})});
     });
   });
+  return body_->back().regions[0].body[0];
 }
 
 void rewrite(Module& module, Region& region, const std::function<bool(Instruction&, Builder&)>& replace) {
@@ -231,6 +232,26 @@ void rewrite(Module& module, Region& region, const std::function<bool(Instructio
     builder.site = instruction.site;
     if (instruction.op != Op::kNothing && !replace(instruction, builder)) builder.add(std::move(instruction));
   }
+}
+
+void replace_in_place(Module& module, Instruction& instruction, const std::function<void(Builder&)>& code) {
+  Instruction block{.op = Op::kBlock,
+                    .regions = std::vector<Region>(1),
+                    .label = module.new_label(),
+                    .site = instruction.site};
+  Builder builder(module, block.regions[0].body, instruction.site);
+  code(builder);
+  instruction = std::move(block);
+}
+
+Instruction new_transform(Module& module, Reg input, const rt::Type* output_row) {
+  Instruction transform{.op = Op::kTransform,
+                        .results = {module.new_register(rt::Type::of(rt::Kind::kRdd, {output_row}))},
+                        .operands = {input},
+                        .regions = std::vector<Region>(3),
+                        .label = module.new_label()};
+  transform.regions[kStart].parameters = {module.new_register(int_type())};
+  return transform;
 }
 
 Regs joined(Regs first, const Regs& second) {

@@ -84,8 +84,8 @@ class Builder {
   void exit(Label label);
   void exit_unless(Reg condition, Label label);
   void emit(Label label, Regs values);
-  /// Runs `code` with each index from `start` up to `end`.
-  void count(Reg start, Reg end, const std::function<void(Reg index)>& code);
+  /// Runs `code` with each index from `start` up to `end`. Gives the kLoop.
+  Instruction& count(Reg start, Reg end, const std::function<void(Reg index)>& code);
 
   Module& module;
   Span site;  // Of the instructions to come.
@@ -97,6 +97,12 @@ class Builder {
 /// Rebuilds a region and those within it, innermost first. `replace` gives true if it has written something
 /// in the instruction's place, and false to keep it.
 void rewrite(Module& module, Region& region, const std::function<bool(Instruction&, Builder&)>& replace);
+
+/// Puts a block of new code in an instruction's place, without moving any other instruction.
+void replace_in_place(Module& module, Instruction& instruction, const std::function<void(Builder&)>& code);
+
+/// A kTransform of `input` whose regions are still empty.
+Instruction new_transform(Module& module, Reg input, const rt::Type* output_row);
 
 Regs joined(Regs first, const Regs& second);
 Regs slice(const Regs& regs, std::size_t first, std::size_t count);

@@ -4,6 +4,8 @@
 #include <array>
 #include <unordered_set>
 
+#include "runtime/abi/lanes.h"
+
 namespace pipec::ir {
 
 Effects& Effects::operator|=(Effects other) {
@@ -47,6 +49,11 @@ const rt::Type* string_type() {
   return simple_type<rt::Kind::kString>();
 }
 
+const rt::Type* lanes_type() {
+  static const rt::Type* const type = rt::Type::of(rt::Kind::kTuple, std::vector(rt::kLanes, float_type()));
+  return type;
+}
+
 bool is_deep(const rt::Type* reference) {
   return !std::ranges::all_of(reference->parts, &rt::Type::is_plain);
 }
@@ -78,6 +85,7 @@ std::string_view name_of(Op op) {
                                                                   "to-float",
                                                                   "truncate",
                                                                   "reinterpret",
+                                                                  "spread",
                                                                   "math",
                                                                   "less",
                                                                   "less-or-equal",
@@ -104,6 +112,7 @@ std::string_view name_of(Op op) {
                                                                   "retain",
                                                                   "release",
                                                                   "keep-alive",
+                                                                  "scratch",
                                                                   "data",
                                                                   "native",
                                                                   "call",
@@ -147,7 +156,7 @@ Effects own_effects(const Module& module, const Instruction& instruction) {
     case Op::kDivide:
     case Op::kRemainder:
     case Op::kNegate:
-      return {.fails = !module.is(instruction.results[0], rt::Kind::kFloat)};
+      return {.fails = module.is(instruction.results[0], rt::Kind::kInt)};
     case Op::kCheckIndex:
     case Op::kUnreachable:
       return {.fails = true};

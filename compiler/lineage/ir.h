@@ -52,7 +52,8 @@ enum class Op : std::uint8_t {
   kToFloat,
   kTruncate,
   kReinterpret,
-  kMath,  // The function `text`.
+  kSpread,  // A Float in each lane of a vector, on which Float arithmetic works too.
+  kMath,    // The function `text`.
 
   // On scalars. The first three follow IEEE 754, and the rest order Floats as keys.
   kLess,
@@ -85,6 +86,7 @@ enum class Op : std::uint8_t {
   kRetain,
   kRelease,
   kKeepAlive,  // Uses its operands, so that they are not released before.
+  kScratch,    // The address of `number` words on the stack.
   kData,       // The address of Module::data[number].
 
   kNative,  // Calls the symbol `text`.
@@ -143,6 +145,7 @@ struct Instruction {
   std::vector<Passing> passing;  // Of a native.
   Effects effects;               // Of a native.
   std::string operation;         // Of a lineage node: the library functions that it stands for.
+  bool is_cold = false;          // Of a loop: it goes over what an action gathered, one item a partition.
   Regs state;                    // Of a kTransform: the registers that last from row to row.
   bool adds_by_merging = false;  // Of a kCombine: its states are its values, and one function folds both.
   bool is_exact = false;         // Of a kCombine: order and grouping cannot change its result.
@@ -190,6 +193,8 @@ const rt::Type* int_type();
 const rt::Type* bool_type();
 const rt::Type* float_type();
 const rt::Type* string_type();
+/// Of a register that holds rt::kLanes Floats.
+const rt::Type* lanes_type();
 
 /// Whether a Reference can hold other References.
 bool is_deep(const rt::Type* reference);

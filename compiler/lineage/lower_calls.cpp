@@ -182,6 +182,8 @@ Value Lowerer::inline_function(Invocation& invocation, const Bindings& globals) 
   const typed::Function& function = invocation.function;
   Frame frame{
       .variables = {globals.begin(), globals.end()}, .types = invocation.types, .origin = invocation.origin};
+  frame.is_rdd_operation = function.span.file->is_library && !function.parameters.empty() &&
+                           function.parameters[0]->type->kind == typed::TypeKind::kRdd;
   Value result = lower_body(frame, *function.body, [&] {
     for (std::size_t i = 0; i < function.parameters.size(); ++i)
       bind(function.parameters[i], invocation.arguments[i]);

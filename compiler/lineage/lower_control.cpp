@@ -101,7 +101,7 @@ Value Lowerer::lower(const typed::Expr&, const typed::For& node) {
       builder_.branch(collection[0], [&] { visit(slice(collection, 1, collection.size() - 1)); });
     } else if (type->kind == rt::Kind::kList) {
       const Regs item = module_.new_registers(type->parts[0]);
-      Instruction loop{.op = Op::kForEach, .operands = collection};
+      Instruction loop{.op = Op::kForEach, .operands = collection, .is_cold = frame_->is_rdd_operation};
       loop.regions.push_back(builder_.region(item, [&] { visit(item); }));
       builder_.add(std::move(loop));
     } else {

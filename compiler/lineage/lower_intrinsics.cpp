@@ -33,13 +33,10 @@ Value emitter(Label label) {
   return {.closure = std::make_shared<Closure>(Closure{.emits_to = label})};
 }
 
-Instruction lineage_node(Module& module, Op op, const Invocation& invocation, const rt::Type* row) {
-  return {.op = op,
-          .results = {module.new_register(rt::Type::of(rt::Kind::kRdd, {row}))},
-          .operands = {invocation.leaf(0)},
-          .regions = std::vector<Region>(3),
-          .label = module.new_label(),
-          .operation = invocation.origin.operation};
+Instruction transform_of(Module& module, const Invocation& invocation) {
+  Instruction transform = new_transform(module, invocation.leaf(0), invocation.types.back().second);
+  transform.operation = invocation.origin.operation;
+  return transform;
 }
 
 }  // namespace
@@ -136,18 +133,17 @@ Value Lowerer::generate(const Invocation& invocation) {
 }
 
 Value Lowerer::transform_rows(const Invocation& invocation) {
-  Instruction node = lineage_node(module_, Op::kTransform, invocation, invocation.type(1));
+  Instruction node = transform_of(module_, invocation);
   const Regs row = module_.new_registers(invocation.type(0));
-  node.regions[kStart].parameters = {module_.new_register(int_type())};
   node.regions[kStep] =
       contained_region(row, [&] { apply(invocation.arguments[1], {{row}, emitter(node.label)}); });
   return {builder_.add(std::move(node)).results};
 }
 
 Value Lowerer::scan_rows(const Invocation& invocation, bool emits_state) {
-  Instruction node = lineage_node(module_, Op::kTransform, invocation, invocation.types.back().second);
+  Instruction node = transform_of(module_, invocation);
   node.state = module_.new_registers(invocation.type(1));
-  const Regs partition = {module_.new_register(int_type())};
+  const Regs partition = node.regions[kStart].parameters;
   const Regs row = module_.new_registers(invocation.type(0));
   node.regions[kStart] = contained_region(
       partition, [&] { builder_.assign(node.state, apply(invocation.arguments[1], {{partition}}).leaves); });
@@ -165,9 +161,11 @@ Value Lowerer::scan_rows(const Invocation& invocation, bool emits_state) {
 Value Lowerer::combine_rows(const Invocation& invocation) {
   const rt::Type* value_type = invocation.type(1);
   const rt::Type* state_type = invocation.type(2);
-  Instruction node = lineage_node(module_, Op::kCombine, invocation,
-                                  rt::Type::of(rt::Kind::kTuple, {invocation.type(0), state_type}));
-  node.operands.push_back(invocation.leaf(4));
+  Instruction node{.op = Op::kCombine,
+                   .results = module_.new_registers(concrete(invocation.function.result, invocation.types)),
+                   .operands = {invocation.leaf(0), invocation.leaf(4)},
+                   .regions = std::vector<Region>(3),
+                   .operation = invocation.origin.operation};
 
   bool creates_copy = false;
   for (const CombinePart part : {kCreate, kAddValue, kMerge}) {

@@ -41,6 +41,7 @@ struct Frame {
   TypeArguments types;
   Origin origin;
   std::vector<Loop> loops;
+  bool is_rdd_operation = false;
   Label return_label = 0;
   Join returned;
 };

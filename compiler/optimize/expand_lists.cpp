@@ -48,11 +48,23 @@ void expand_generator(Builder& builder, Instruction& generate) {
   builder.assign({result}, {list});
 }
 
-void load_item(Builder& builder, const Regs& item, Reg list, Reg index) {
+void expand_item(Builder& builder, const Instruction& item) {
+  const Reg list = item.operands[0];
   builder.add({.op = Op::kLoad,
-               .results = item,
-               .operands = {builder.item_address(list, index), list},
+               .results = item.results,
+               .operands = {builder.item_address(list, item.operands[1]), list},
                .type = builder.module.item_type(list)});
+}
+
+bool expand_loop(Instruction& for_each, Builder& builder) {
+  if (for_each.op != Op::kForEach) return false;
+  const Reg list = for_each.operands[0];
+  Instruction& loop = builder.count(builder.integer(0), builder.length(list), [&](Reg index) {
+    builder.add({.op = Op::kItem, .results = for_each.regions[0].parameters, .operands = {list, index}});
+    builder.add_all(std::move(for_each.regions[0].body));
+  });
+  loop.is_cold = for_each.is_cold;
+  return true;
 }
 
 bool expand(Instruction& instruction, Builder& builder) {
@@ -64,22 +76,18 @@ bool expand(Instruction& instruction, Builder& builder) {
       expand_generator(builder, instruction);
       return true;
     case Op::kItem:
-      load_item(builder, instruction.results, instruction.operands[0], instruction.operands[1]);
+      expand_item(builder, instruction);
       return true;
-    case Op::kForEach: {
-      const Reg list = instruction.operands[0];
-      builder.count(builder.integer(0), builder.length(list), [&](Reg index) {
-        load_item(builder, instruction.regions[0].parameters, list, index);
-        builder.add_all(std::move(instruction.regions[0].body));
-      });
-      return true;
-    }
     default:
       return false;
   }
 }
 
 }  // namespace
+
+void expand_loops(Module& module) {
+  for (Function& function : module.functions) rewrite(module, function.region, expand_loop);
+}
 
 void expand_lists(Module& module) {
   for (Function& function : module.functions) rewrite(module, function.region, expand);

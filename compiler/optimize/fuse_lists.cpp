@@ -10,17 +10,6 @@
 namespace pipec::ir {
 namespace {
 
-/// Puts new code in an instruction's place without moving any other instruction.
-void replace(Module& module, Instruction& instruction, const std::function<void(Builder&)>& code) {
-  Instruction block{.op = Op::kBlock,
-                    .regions = std::vector<Region>(1),
-                    .label = module.new_label(),
-                    .site = instruction.site};
-  Builder builder(module, block.regions[0].body, instruction.site);
-  code(builder);
-  instruction = std::move(block);
-}
-
 /// Answers what is asked of a range from its ends, and the length of a List from the length that it promised.
 bool answer_from_definitions(Module& module, Region& region) {
   const Usage usage(region);
@@ -45,7 +34,7 @@ bool answer_from_definitions(Module& module, Region& region) {
   for (Instruction* use : loops) {
     const Reg start = use->operands[0];
     const Reg end = use->operands[1];
-    replace(module, *use, [&](Builder& builder) {
+    replace_in_place(module, *use, [&](Builder& builder) {
       if (use->op == Op::kLength) {
         builder.assign(use->results, {builder.range_length(start, end)});
       } else if (use->op == Op::kItem) {
@@ -136,9 +125,9 @@ class ItemPicker {
     for (const Usage::Mention& mention : uses) {
       Instruction& use = *mention.instruction;
       const Regs answer = use.op == Op::kLength ? Regs{count_} : items_.at(*constant(use.operands[1]));
-      replace(module_, use, [&](Builder& builder) { builder.assign(use.results, answer); });
+      replace_in_place(module_, use, [&](Builder& builder) { builder.assign(use.results, answer); });
     }
-    replace(module_, list_, [&](Builder& builder) { pick_items(builder); });
+    replace_in_place(module_, list_, [&](Builder& builder) { pick_items(builder); });
     return true;
   }
 

@@ -35,7 +35,9 @@ void fuse(Module& module, Instruction& producer, Instruction& consumer) {
   consumer.operands = producer.operands;
   consumer.state.append_range(producer.state);
   if (!producer.operation.empty()) {
-    if (producer.operation != consumer.operation || producer.site.end != consumer.site.end) {
+    if (consumer.operation.empty()) {
+      consumer.operation = producer.operation;
+    } else if (producer.operation != consumer.operation || producer.site.end != consumer.site.end) {
       consumer.operation = producer.operation + " > " + consumer.operation;
     }
     consumer.site = producer.site;

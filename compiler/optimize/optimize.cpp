@@ -19,6 +19,7 @@ constexpr Pass kPlanningPasses[] = {
     {fuse_narrow, true},
     {infer_lengths, true},
     {fuse_lists, true},  // After `fuse_narrow`, which brings one operation's List to the next one's loop.
+    {drop_unused_fields, true},
     {infer_remaining_lengths, true},
 };
 
@@ -32,8 +33,12 @@ void plan(Module& module, bool optimize) {
 
 void prepare_for_code_generation(Module& module) {
   guard_recursion(module);
+  expand_loops(module);
+  vectorize_rows(module);
   outline_kernels(module);
   expand_lists(module);
+  simplify(module);
+  outline_hot_loops(module);
   simplify(module);
   forward_variables(module);
   count_references(module);

@@ -51,7 +51,26 @@ void fuse_narrow(Module& module);
 /// Work moves only where nothing that is printed or counted could tell.
 void fuse_lists(Module& module);
 
-/// Turns the Lists that remain into loops and memory operations.
+/// Projects away, before a shuffle, the fields of a value that nothing reads after it. The row loop before
+/// then stops computing them, and its source stops parsing them.
+void drop_unused_fields(Module& module);
+
+/// Moves the top level's busy loops into functions, which are optimised, and marks the rest as cold.
+void outline_hot_loops(Module& module);
+
+/// Folds several rows of a List of Lists of Floats at once, one in each lane of a vector, so that each sum
+/// keeps its order. This is the loop of nearest neighbours, k-means and matrix products.
+///
+///   before:  for row in matrix { for j { sum += f(row[j], ...) }; g(sum) }
+///   after:   for row in matrix { at every 16th: for j { sums += f(columns[j], ...) }; g(sums[lane]) }
+///
+/// The matrix must stay the same over an enclosing loop or RDD operation, before which it is transposed once.
+void vectorize_rows(Module& module);
+
+/// Turns each loop over a List into a counted one.
+void expand_loops(Module& module);
+
+/// Turns the Lists that remain into memory operations.
 void expand_lists(Module& module);
 
 /// Turns each lineage node's regions into the functions of runtime/abi/kernel.h, and the node into a call

@@ -27,13 +27,10 @@ void splice(Module& module, Region& producer, Label label, Region consumer,
   walk_and_edit(producer, [&](Instruction& emit) {
     if (emit.op != Op::kEmit || emit.label != label) return;
     Region copy = --remaining == 0 ? std::exchange(consumer, {}) : cloned(module, consumer, is_own);
-    Instruction block{
-        .op = Op::kBlock, .regions = std::vector<Region>(1), .label = module.new_label(), .site = emit.site};
-    Builder builder(module, block.regions[0].body, emit.site);
-    builder.assign(std::exchange(copy.parameters, {}), emit.operands);
-    Instruction& inner = builder.add({.op = Op::kBlock, .label = module.new_label()});
-    inner.regions.push_back(std::move(copy));
-    emit = std::move(block);
+    replace_in_place(module, emit, [&](Builder& builder) {
+      builder.assign(std::exchange(copy.parameters, {}), emit.operands);
+      builder.add({.op = Op::kBlock, .label = module.new_label()}).regions.push_back(std::move(copy));
+    });
   });
 }
 

@@ -54,12 +54,8 @@ class Widener {
 
     const rt::Type* wide_row = rt::Type::of(rt::Kind::kTuple, {key_, wide_});
     const Reg wide_rows = module_.new_register(rt::Type::of(rt::Kind::kRdd, {wide_row}));
-    Instruction check{.op = Op::kTransform,
-                      .results = std::exchange(combine_.results, {wide_rows}),
-                      .operands = {wide_rows},
-                      .regions = std::vector<Region>(3),
-                      .label = module_.new_label()};
-    check.regions[kStart].parameters = {module_.new_register(int_type())};
+    Instruction check = new_transform(module_, wide_rows, module_.item_type(combine_.results[0]));
+    check.results = std::exchange(combine_.results, {wide_rows});
     const Regs row = module_.new_registers(wide_row);
     check.regions[kStep] = builder_.region(row, [&] { check_and_emit(row, check.label); });
     builder_.add(std::move(combine_));
