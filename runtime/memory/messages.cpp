@@ -1,6 +1,7 @@
 // A message is a list of parts of pages, each a PartHeader, its index and its bytes as they lay in memory.
 #include "runtime/memory/messages.h"
 
+#include <algorithm>
 #include <cstring>
 #include <stdexcept>
 #include <utility>
@@ -38,6 +39,8 @@ void take_bytes(std::string_view& message, void* to, std::size_t bytes) {
 }  // namespace
 
 void encode_runs(const Runs& runs, BucketRange buckets, MessageSink& sink) {
+  constexpr std::size_t kRoomForIndexes = 64 << 10;
+  std::size_t unsent = runs.bytes(buckets);
   std::string message;
   for (const auto& page : runs.pages()) {
     const Slices slices = page->slices().within(buckets);
@@ -45,7 +48,9 @@ void encode_runs(const Runs& runs, BucketRange buckets, MessageSink& sink) {
     if (!message.empty() && message.size() + slices.bytes() > kMessageBytes) {
       sink.send(std::exchange(message, {}));
     }
+    if (message.empty()) message.reserve(std::min(unsent + unsent / 8, kMessageBytes + kRoomForIndexes));
     append_part(message, *page, slices);
+    unsent -= slices.bytes();
   }
   if (!message.empty()) sink.send(std::move(message));
 }
