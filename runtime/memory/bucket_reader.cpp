@@ -13,8 +13,8 @@ constexpr std::size_t kLargestWindow = 128 << 10;
 constexpr std::size_t kCacheLine = 64;
 /// Slices of fewer rows are gathered into one batch, since consumers prefetch within a batch.
 constexpr std::size_t kFewRows = kBatchRows / 4;
-constexpr std::size_t kPrefetchedSlices = 2;
-constexpr std::size_t kPrefetchedBytes = 1024;
+constexpr std::size_t kPrefetchedSlices = 1;
+constexpr std::size_t kPrefetchedBytes = 4096;
 
 /// The part of one page that a reader covers.
 struct Source {

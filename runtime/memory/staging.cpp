@@ -8,10 +8,11 @@ namespace pipec::rt {
 namespace {
 
 constexpr std::size_t kPrefetchedRows = 16;
+constexpr std::size_t kPrefetchedWords = 16;  // Past the cursor of such a row.
 
 /// Larger pages have longer slices, which are quicker to read; smaller ones are quicker to sort.
 std::size_t page_capacity(std::uint32_t bucket_count) {
-  constexpr std::size_t kSliceBytes = 4 << 10;
+  constexpr std::size_t kSliceBytes = 16 << 10;
   constexpr std::size_t kSmallest = 256 << 10;
   constexpr std::size_t kLargest = 4 << 20;
   return std::min(std::clamp(bucket_count * kSliceBytes, kSmallest, kLargest), task_memory_limit() / 3);
@@ -147,7 +148,7 @@ void Staging::move_plain_rows(Word* page, Cursor* cursors) const {
   const std::size_t count = count_;
   with_row_width(layout_.words(), [=](auto words) {
     for (std::size_t i = 0; i < count; ++i) {
-      __builtin_prefetch(page + cursors[buckets[i + kPrefetchedRows]].row + words, 1);
+      __builtin_prefetch(page + cursors[buckets[i + kPrefetchedRows]].row + kPrefetchedWords, 1);
       const std::uint32_t at = cursors[buckets[i]].row;
       cursors[buckets[i]].row = at + words;
       std::memcpy(page + at, rows + i * words, words * sizeof(Word));
@@ -162,9 +163,9 @@ void Staging::move_rows_and_heaps(Word* page, Cursor* cursors) const {
     const Word* heap = heap_.data<Word>();
     for (std::size_t i = 0; i < count_; ++i) {
       const Cursor ahead = cursors[buckets[i + kPrefetchedRows]];
-      __builtin_prefetch(page + ahead.row + words, 1);
-      __builtin_prefetch(page + ahead.heap + 8, 1);
-      __builtin_prefetch(page + ahead.heap + 16, 1);
+      __builtin_prefetch(page + ahead.row + kPrefetchedWords, 1);
+      __builtin_prefetch(page + ahead.heap + kPrefetchedWords, 1);
+      __builtin_prefetch(page + ahead.heap + kPrefetchedWords + 8, 1);
 
       Cursor& cursor = cursors[buckets[i]];
       std::memcpy(page + cursor.row, rows_.data<Word>() + i * words, words * sizeof(Word));

@@ -28,7 +28,7 @@ class Staging {
   void release();
 
  private:
-  /// While counting, what a bucket has; while moving, where its next row and heap go. All in words or rows.
+  /// First a bucket's rows and words of heap; then the words of the page where its next row and heap go.
   struct Cursor {
     std::uint32_t row;
     std::uint32_t heap;
