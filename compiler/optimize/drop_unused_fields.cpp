@@ -27,6 +27,7 @@ const std::vector<Payload>& payloads_of(const Instruction& node) {
       {"pipe_rdd_anti_join", {{0, 1, {1}}}},
       {"pipe_rdd_hash_partition", {{0, 1, {1}}}},
       {"pipe_rdd_sort", {{0, 1, {}}}},
+      {"pipe_rdd_sort_pairs", {{0, 1, {1}}}},
       {"pipe_rdd_place", {{0, 0, {}}}},
   };
   static const std::vector<Payload> kNone;

@@ -20,6 +20,8 @@ std::optional<std::string_view> shuffle_of(const Instruction& node) {
       {"pipe_rdd_anti_join", "by key, unless a side is small or already in place"},
       {"pipe_rdd_hash_partition", "by key"},
       {"pipe_rdd_sort", "by sampled ranges"},
+      {"pipe_rdd_sort_pairs", "by sampled ranges"},
+      {"pipe_rdd_sort_first", "by sampled ranges"},
       {"pipe_rdd_place", "by index"},
       {"pipe_rdd_repartition", "evenly"},
       {"pipe_rdd_zip", "by position"},

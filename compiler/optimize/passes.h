@@ -55,6 +55,10 @@ void fuse_lists(Module& module);
 /// then stops computing them, and its source stops parsing them.
 void drop_unused_fields(Module& module);
 
+/// Tells a sort whose only use is `take` how many rows are wanted, so that each partition sends just its
+/// least.
+void limit_sorts(Module& module);
+
 /// Moves the top level's busy loops into functions, which are optimised, and marks the rest as cold.
 void outline_hot_loops(Module& module);
 

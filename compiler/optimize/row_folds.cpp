@@ -38,7 +38,11 @@ class RowFoldFinder {
       ++position_;
       const bool is_loop_block = instruction.op == Op::kBlock && instruction.regions[0].body.size() == 1 &&
                                  instruction.regions[0].body[0].op == Op::kLoop;
-      if (is_loop_block && loops_.size() >= 2 && loops_.back().instruction->op == Op::kLoop) consider(here);
+      if (is_loop_block && loops_.size() >= 2 && loops_.back().instruction->op == Op::kLoop &&
+          consider(here)) {
+        position_ = here.last;
+        continue;
+      }
 
       const bool repeats =
           instruction.op == Op::kLoop || instruction.op == Op::kTransform || instruction.op == Op::kCombine;
@@ -48,12 +52,12 @@ class RowFoldFinder {
     }
   }
 
-  void consider(const Enclosing& fold) {
+  bool consider(const Enclosing& fold) {
     RowFold candidate{.fold = fold.instruction, .outer = loops_.back().instruction};
-    if (!find_row(fold, candidate) || !find_varying(candidate)) return;
+    if (!find_row(fold, candidate) || !find_varying(candidate)) return false;
     const auto repeat = std::ranges::find_if(
         loops_, [&](const Enclosing& loop) { return is_fixed_in(loop, candidate.matrix); });
-    if (loops_.end() - repeat < 2) return;
+    if (loops_.end() - repeat < 2) return false;
     candidate.repeat = repeat->instruction;
 
     bool is_sound = true;
@@ -66,6 +70,7 @@ class RowFoldFinder {
     for (const Reg reg : candidate.assigned) is_sound &= accept_assigned(reg, fold, candidate);
     std::ranges::sort(candidate.variables);
     if (is_sound) candidates.push_back(std::move(candidate));
+    return is_sound;
   }
 
   /// Finds the one List of Floats that the fold reads and that is an item of another List.
