@@ -24,8 +24,7 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr int kFailedStatus = 1;
-constexpr int kWrongProgramStatus = 2;
-constexpr int kAttempts = 3;
+constexpr int kAttempts = 5;
 constexpr int kPollMilliseconds = 100;
 constexpr int kExitMilliseconds = 3000;
 
@@ -61,20 +60,22 @@ class Attempt {
   Attempt(const LaunchOptions& options, int number)
       : options_(options),
         shows_progress_(!options.quiet && rt::ProgressBars::possible()),
-        patience_((has_remote_ranks(options) ? 30s : 4s) * number * number) {
-    relay_.emplace(options.ranks, has_remote_ranks(options));
-    mpirun_.emplace(options, relay_->invitation(shows_progress_));
-  }
+        patience_((has_remote_ranks(options) ? 30s : 3s) * number),
+        relay_(options.ranks, has_remote_ranks(options)),
+        mpirun_(options, relay_.invitation(shows_progress_)) {}
+
+  Attempt(const Attempt&) = delete;
+  ~Attempt() { relay_.end_ranks(); }
 
   /// The job's status, or nothing if a rank was lost before it began.
   std::optional<int> run() {
     last_heard_ = Clock::now();
-    while (!relay_->has_started()) {
+    while (!relay_.has_started()) {
       if (interrupts > 0) return rt::kInterruptedStatus;
-      const std::optional<int> status = mpirun_->status();
-      if (status && *status != 0 && relay_->ranks_met() == 0) return fail("mpirun could not start the ranks");
-      const bool misses_rank = relay_->ranks_met() > 0 && relay_->ranks_met() < options_.ranks;
-      if (status || relay_->has_lost_rank() || (misses_rank && silence() > patience_)) return std::nullopt;
+      const std::optional<int> status = mpirun_.status();
+      if (status && *status != 0 && relay_.ranks_met() == 0) return fail("mpirun could not start the ranks");
+      const bool misses_rank = relay_.ranks_met() > 0 && relay_.ranks_met() < options_.ranks;
+      if (status || relay_.has_lost_rank() || (misses_rank && silence() > patience_)) return std::nullopt;
       serve();
     }
     return follow_job();
@@ -86,37 +87,37 @@ class Attempt {
   Clock::duration silence() const { return Clock::now() - last_heard_; }
 
   void serve() {
-    if (relay_->serve(wake_pipe[0], kPollMilliseconds)) last_heard_ = Clock::now();
+    if (relay_.serve(wake_pipe[0], kPollMilliseconds)) last_heard_ = Clock::now();
     char drained[64];
     std::ignore = read(wake_pipe[0], drained, sizeof drained);
   }
 
   int follow_job() {
     std::optional<rt::ProgressBars> bars;
-    if (shows_progress_) bars.emplace([this] { return relay_->progress(); });
+    if (shows_progress_) bars.emplace([this] { return relay_.progress(); });
 
     bool is_interrupted = false;
-    while (!relay_->is_over()) {
+    while (!relay_.is_over()) {
       if (interrupts > 1) return rt::kInterruptedStatus;
-      if (interrupts > 0 && !std::exchange(is_interrupted, true)) relay_->interrupt();
-      if (relay_->has_silent_host()) return fail("a host has stopped answering");
-      if (relay_->has_gap() && silence() > 10s)
+      if (interrupts > 0 && !std::exchange(is_interrupted, true)) relay_.interrupt();
+      if (relay_.has_silent_host()) return fail("a host has stopped answering");
+      if (relay_.has_gap() && silence() > 10s)
         return fail("some output was lost with the rank that printed it");
-      if (mpirun_->status() && silence() > 1s) return fail("mpirun ended before the job did");
+      if (mpirun_.status() && silence() > 1s) return fail("mpirun ended before the job did");
       serve();
     }
-    if (relay_->status()) mpirun_->wait(kExitMilliseconds);
+    if (relay_.status()) mpirun_.wait(kExitMilliseconds);
     return final_status();
   }
 
   int final_status() {
-    if (relay_->output_error() == EPIPE) return 128 + SIGPIPE;
-    if (relay_->output_error() != 0) {
-      return fail(fmt::format("cannot write to standard output: {}", std::strerror(relay_->output_error())));
+    if (relay_.output_error() == EPIPE) return 128 + SIGPIPE;
+    if (relay_.output_error() != 0) {
+      return fail(fmt::format("cannot write to standard output: {}", std::strerror(relay_.output_error())));
     }
-    if (relay_->status()) return *relay_->status();
+    if (relay_.status()) return *relay_.status();
     if (interrupts > 0) return rt::kInterruptedStatus;
-    complain(relay_->last_words());
+    complain(relay_.last_words());
     return fail("every rank was lost before the job finished");
   }
 
@@ -125,21 +126,18 @@ class Attempt {
   /// How long the last ranks may take to appear after the others. One that died first never will.
   const Clock::duration patience_;
   Clock::time_point last_heard_;
-  std::optional<Mpirun> mpirun_;  // Ends after the relay has ended the ranks.
-  std::optional<Relay> relay_;
+  Relay relay_;  // Outlives mpirun, so that a late rank is not refused and has nothing to complain of.
+  Mpirun mpirun_;
 };
 
 }  // namespace
 
-int launch_ranks(const LaunchOptions& options, const std::function<std::string()>& compile) try {
+int launch_ranks(const LaunchOptions& options, const std::function<void()>& compile) try {
   catch_signals();
   for (int number = 1; number <= kAttempts; ++number) {
     if (number > 1) complain("pipec: lost a rank during start-up; starting again\n");
     Attempt attempt(options, number);
-    if (const std::string errors = number == 1 ? compile() : ""; !errors.empty()) {
-      complain(errors);
-      return kWrongProgramStatus;
-    }
+    if (number == 1) compile();
     if (const std::optional<int> status = attempt.run()) return *status;
   }
   return fail(fmt::format("the ranks failed to start, {} times", kAttempts));

@@ -16,7 +16,7 @@ struct LaunchOptions {
 };
 
 /// Runs the job and gives its exit status. `compile` runs while MPI starts, and should leave the job's code
-/// in the compile cache for the ranks. If it gives any errors, they are printed and the status is 2.
-int launch_ranks(const LaunchOptions& options, const std::function<std::string()>& compile);
+/// in the compile cache for the ranks. They report any errors in it.
+int launch_ranks(const LaunchOptions& options, const std::function<void()>& compile);
 
 }  // namespace pipec

@@ -69,8 +69,12 @@ Relay::Relay(int ranks, bool has_remote_ranks) : ranks_(ranks), has_remote_ranks
 }
 
 Relay::~Relay() {
-  for (const Connection& connection : connections_) close(connection.socket);
+  end_ranks();
   close(listener_);
+}
+
+void Relay::end_ranks() {
+  for (Connection& connection : connections_) hang_up(connection);
 }
 
 std::string Relay::invitation(bool wants_progress) const {

@@ -13,7 +13,7 @@
 namespace pipec {
 
 /// The launcher's end of the ranks' connections. It starts the ranks together, prints each byte of their
-/// output once, and learns whether the job finished. Destroying it ends every rank.
+/// output once, and learns whether the job finished.
 class Relay {
  public:
   /// It listens only on loopback unless `has_remote_ranks`.
@@ -28,6 +28,7 @@ class Relay {
   /// any sent anything.
   bool serve(int wake, int milliseconds);
   void interrupt();
+  void end_ranks();
 
   int ranks_met() const { return ranks_met_; }
   bool has_started() const { return ranks_ready_ == ranks_; }

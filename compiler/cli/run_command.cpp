@@ -28,9 +28,7 @@ class RunCommand : public Command {
     flags_.read_environment();
     const auto load = [this] { return load_job(job_line_[0], flags_.compile); };
 
-    if (ranks_ != 0)
-      return launch_ranks({ranks_, hostfile_, flags_.job.quiet, rank_command()},
-                          [&] { return load().errors; });
+    if (ranks_ != 0) return launch_ranks({ranks_, hostfile_, flags_.job.quiet, rank_command()}, load);
     flags_.job.name = job_line_[0];
     flags_.job.arguments.assign(job_line_.begin() + 1, job_line_.end());
     return rt::run_job(flags_.job, load);

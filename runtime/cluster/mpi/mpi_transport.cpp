@@ -3,7 +3,6 @@
 #include <mpi.h>
 // Needs mpi.h first.
 #include <mpi-ext.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -30,6 +29,22 @@ void resize_uninitialized(std::string& bytes, std::size_t size) {
   bytes.resize_and_overwrite(size, [size](char*, std::size_t) { return size; });
 }
 
+/// Gives whether the request succeeded. MPI_Wait would spin, and take a core from the ranks that it waits
+/// for.
+bool await(MPI_Request& request) {
+  constexpr double kSpinSeconds = 30e-6;
+  constexpr double kLongestNapSeconds = 1e-3;
+  const double start = MPI_Wtime();
+  while (true) {
+    int done = 0;
+    if (MPI_Test(&request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS) return false;
+    if (done != 0) return true;
+    const double waited = MPI_Wtime() - start;
+    if (waited > kSpinSeconds)
+      usleep(static_cast<useconds_t>(1e6 * std::min(waited / 16, kLongestNapSeconds)));
+  }
+}
+
 /// The sends and receives of one round. Every one is waited for, even after another has failed.
 class Requests {
  public:
@@ -51,24 +66,6 @@ class Requests {
           MPI_Irecv(bytes + at, piece(size - at), MPI_BYTE, peer, tag_, MPI_COMM_WORLD, &request);
       track(receives_, peer, request, result);
     }
-  }
-
-  /// For peers that may still be computing. MPI_Wait would take a core from them.
-  void sleep_until_received() {
-    constexpr double kSpinSeconds = 100e-6;
-    constexpr double kLongestNapSeconds = 1e-3;
-    const double start = MPI_Wtime();
-    for (Pending& pending : receives_) {
-      while (!test(pending)) {
-        const double waited = MPI_Wtime() - start;
-        if (waited < kSpinSeconds) {
-          sched_yield();
-        } else {
-          usleep(static_cast<useconds_t>(1e6 * std::min(waited / 16, kLongestNapSeconds)));
-        }
-      }
-    }
-    receives_.clear();
   }
 
   void wait_until_received() { wait(receives_); }
@@ -93,16 +90,9 @@ class Requests {
     }
   }
 
-  bool test(Pending& pending) {
-    int done = 0;
-    if (MPI_Test(&pending.request, &done, MPI_STATUS_IGNORE) == MPI_SUCCESS) return done != 0;
-    failed_peers_.push_back(pending.peer);
-    return true;
-  }
-
   void wait(std::vector<Pending>& list) {
     for (Pending& pending : list) {
-      if (MPI_Wait(&pending.request, MPI_STATUS_IGNORE) != MPI_SUCCESS) failed_peers_.push_back(pending.peer);
+      if (!await(pending.request)) failed_peers_.push_back(pending.peer);
     }
     list.clear();
   }
@@ -197,7 +187,8 @@ template <typename Vote>
 int agree(Vote vote) {
   while (true) {
     int flags = vote(acknowledge_failures());
-    if (MPIX_Comm_agree(MPI_COMM_WORLD, &flags) == MPI_SUCCESS) return flags;
+    MPI_Request request = MPI_REQUEST_NULL;
+    if (MPIX_Comm_iagree(MPI_COMM_WORLD, &flags, &request) == MPI_SUCCESS && await(request)) return flags;
   }
 }
 
@@ -257,7 +248,7 @@ void choose_components() {
   prefer("OMPI_MCA_coll", "^han,cuda,ucc,hcoll");
   prefer("OMPI_MCA_btl_tcp_port_min_v4", "0");  // Or a dead rank's port may soon be another job's.
   prefer("OMPI_MCA_mpi_event_tick_rate", "1");  // Notices a loss during connection set-up at once.
-  prefer("OMPI_MCA_mpi_yield_when_idle", "1");
+  prefer("OMPI_MCA_mpi_yield_when_idle", "0");  // Waiting ranks sleep instead.
 }
 
 class MpiTransport final : public Transport {
@@ -288,7 +279,7 @@ class MpiTransport final : public Transport {
       parcels.emplace_back(peer).receive_head(requests);
       parcels.back().send(std::exchange(mail[peer], {}), requests);
     }
-    requests.sleep_until_received();
+    requests.wait_until_received();
     for (Parcel& parcel : parcels) parcel.receive_bundle(requests);
     requests.wait_until_received();
     for (const Parcel& parcel : parcels) parcel.receive_messages(mail, requests);
