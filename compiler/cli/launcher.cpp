@@ -78,6 +78,7 @@ class Attempt {
       if (status || relay_.has_lost_rank() || (misses_rank && silence() > patience_)) return std::nullopt;
       serve();
     }
+    mpirun_.forward_input();
     return follow_job();
   }
 

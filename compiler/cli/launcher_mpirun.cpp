@@ -1,5 +1,6 @@
 #include "compiler/cli/launcher_mpirun.h"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -9,6 +10,8 @@
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
+#include <thread>
+#include <utility>
 #include <vector>
 
 #include "compiler/cli/installation.h"
@@ -55,11 +58,17 @@ Mpirun::Mpirun(const LaunchOptions& options, const std::string& invitation) {
   for (std::string& argument : command) arguments.push_back(argument.data());
   arguments.push_back(nullptr);
 
-  process_ = fork();
+  int input[2];
+  process_ = pipe2(input, O_CLOEXEC) == 0 ? fork() : -1;
   if (process_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start mpirun");
-  if (process_ > 0) return;
+  if (process_ > 0) {
+    close(input[0]);
+    input_ = input[1];
+    return;
+  }
   setpgid(0, 0);  // Ctrl-C is for the launcher, which lets the ranks clean up. mpirun would kill them.
   prctl(PR_SET_PDEATHSIG, SIGTERM);
+  dup2(input[0], STDIN_FILENO);
   dup2(STDERR_FILENO, STDOUT_FILENO);
   execv(arguments[0], arguments.data());
   std::perror(arguments[0]);
@@ -68,11 +77,24 @@ Mpirun::Mpirun(const LaunchOptions& options, const std::string& invitation) {
 
 Mpirun::~Mpirun() {
   constexpr int kPatienceMilliseconds = 2000;
+  close(input_);
   if (status()) return;
   kill(process_, SIGTERM);
   if (wait(kPatienceMilliseconds)) return;
   kill(process_, SIGKILL);
   waitpid(process_, nullptr, 0);
+}
+
+// A terminal is left alone: reading it would take what the user types for the shell.
+void Mpirun::forward_input() {
+  std::thread([input = std::exchange(input_, -1)] {
+    char bytes[1 << 16];
+    while (isatty(STDIN_FILENO) == 0) {
+      const ssize_t size = read(STDIN_FILENO, bytes, sizeof bytes);
+      if (size <= 0 || !rt::write_fully(input, {bytes, static_cast<std::size_t>(size)})) break;
+    }
+    close(input);
+  }).detach();
 }
 
 std::optional<int> Mpirun::status() {

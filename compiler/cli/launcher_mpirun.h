@@ -19,6 +19,9 @@ class Mpirun {
   Mpirun(const Mpirun&) = delete;
   ~Mpirun();
 
+  /// Lets standard input through to the first rank. A start that fails before this has used none of it.
+  void forward_input();
+
   /// Its status, if it has ended.
   std::optional<int> status();
   /// Gives it some time to end by itself.
@@ -26,6 +29,7 @@ class Mpirun {
 
  private:
   pid_t process_ = 0;
+  int input_ = -1;
   std::optional<int> status_;
 };
 

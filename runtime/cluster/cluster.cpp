@@ -110,6 +110,7 @@ bool Cluster::try_round(Mail& mail, Purpose purpose, const std::string& detail) 
   if (transport_ == nullptr) return true;
 
   kill_point("round");
+  ++rounds_;
   const std::vector<int> before = living_;
   if (transport_->exchange(mail, living_)) {
     console_.confirm();
@@ -166,6 +167,24 @@ void Cluster::fail_everywhere(const JobError& error) {
   } while (!try_round(mail, Purpose::kFail, WireWriter().error(error).take()));
   throw_if_any_stopped(mail);
   throw error;
+}
+
+void Cluster::announce_failure(int partition) {
+  if (transport_ != nullptr) transport_->send_hint(std::int64_t{partition} << 32 | rounds_, living_);
+}
+
+std::optional<int> Cluster::poll_failure() {
+  constexpr std::int64_t kPeriodMicroseconds = 50'000;
+  if (transport_ == nullptr || microseconds() < next_poll_microseconds_) return std::nullopt;
+  next_poll_microseconds_ = microseconds() + kPeriodMicroseconds;
+
+  std::optional<int> earliest;
+  for (const std::int64_t hint : transport_->receive_hints(living_)) {
+    const auto partition = static_cast<int>(hint >> 32);
+    if (static_cast<std::uint32_t>(hint) == rounds_)
+      earliest = std::min(partition, earliest.value_or(partition));
+  }
+  return earliest;
 }
 
 void Cluster::print(Stream stream, std::string_view text) {

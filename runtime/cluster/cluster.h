@@ -57,6 +57,11 @@ class Cluster {
   /// Makes whichever round the others are in throw an error that only this rank has met.
   [[noreturn]] void fail_everywhere(const JobError& error);
 
+  /// Tells the ranks that are still working towards the next round that a task of this partition has failed.
+  void announce_failure(int partition);
+  /// The earliest that another rank has newly announced, if any. Cheap enough for every batch of rows.
+  std::optional<int> poll_failure();
+
   /// All ranks must print the same.
   void print(Stream stream, std::string_view text);
   /// Gets out what has been printed, before a long wait. All ranks call it at once.
@@ -83,6 +88,8 @@ class Cluster {
   LauncherLink* launcher_ = nullptr;
   Console console_{nullptr};
   std::int64_t start_microseconds_ = 0;
+  std::int64_t next_poll_microseconds_ = 0;
+  std::uint32_t rounds_ = 0;
   int rank_ = 0;
   std::vector<int> living_{0};
   std::vector<Host> hosts_{1};

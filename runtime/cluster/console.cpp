@@ -59,6 +59,8 @@ void Console::print(Stream stream, Buffer& buffer) {
 void Console::set_role(bool prints, bool has_peers) {
   prints_ = prints;
   has_peers_ = has_peers;
+  // mpirun gives its ranks a terminal wherever its own output goes.
+  if (has_peers && launcher_ == nullptr) line_by_line_ = false;
 }
 
 void Console::confirm() {

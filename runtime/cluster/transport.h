@@ -1,6 +1,7 @@
 // All that the runtime asks of MPI.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,11 @@ class Transport {
   /// One all-to-all round among `living`, which replaces what `mail` has for each of them with what it sent.
   /// Either it succeeds on all that survive, or on all it fails and takes the same ranks out of `living`.
   virtual bool exchange(Mail& mail, std::vector<int>& living) = 0;
+
+  /// Sends the others a number outside the rounds. It may never arrive.
+  virtual void send_hint(std::int64_t hint, const std::vector<int>& living) = 0;
+  /// Those that have arrived since the last call. It does not wait.
+  virtual std::vector<std::int64_t> receive_hints(const std::vector<int>& living) = 0;
 
   /// Ends the process, together with the other ranks.
   [[noreturn]] virtual void leave(int status) = 0;

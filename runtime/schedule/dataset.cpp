@@ -105,11 +105,6 @@ bool NodeState::reads_shuffle() {
                              [](Dataset* source) { return dynamic_cast<ShuffleState*>(source) != nullptr; });
 }
 
-void NodeState::drop() {
-  Dataset::drop();
-  node.forget();
-}
-
 ShuffleState::ShuffleState(const Shuffle& shuffle) : shuffle(shuffle), sources_{shuffle.input->state.get()} {}
 
 ShuffleState& ShuffleState::of(const Shuffle& shuffle) {
@@ -122,11 +117,6 @@ bool ShuffleState::is_complete() const {
   for (const Block& block : blocks) inputs += block.inputs.size();
   const NodeState& input = *shuffle.input->state;
   return (input.planned || input.is_planning) && std::cmp_equal(inputs, shuffle.input->partitions);
-}
-
-void ShuffleState::drop() {
-  Dataset::drop();
-  arrivals.clear();
 }
 
 void ShuffleState::forget_dead_ranks() {

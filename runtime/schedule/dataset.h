@@ -35,8 +35,10 @@ struct Dataset : std::enable_shared_from_this<Dataset> {
   virtual bool is_complete() const = 0;
   /// What its rows are made from.
   virtual const std::vector<Dataset*>& sources() = 0;
-  /// Frees all that is stored. Lineage can still bring it back.
-  virtual void drop();
+  /// Frees what only served its readers, and is of no use to recovery.
+  virtual void drop_derived() = 0;
+  /// Frees its Blocks. Lineage can still bring them back.
+  void drop();
   virtual void forget_dead_ranks();
 
   /// Whether it would still be complete after any one loss.
@@ -47,8 +49,8 @@ struct Dataset : std::enable_shared_from_this<Dataset> {
   std::vector<Block> blocks;
   /// The stages that a loss would run again to rebuild it, going back to what is durable.
   int replay_depth = 0;
-  std::int64_t last_used = 0;    // The number of a stage.
-  std::int64_t last_marked = 0;  // The number of a collection.
+  std::int64_t last_used = 0;  // The number of a stage.
+  std::int64_t mark = 0;       // Of the last collection that reached it.
 };
 
 /// Those that a stage has used since they were last dropped, by id.
@@ -63,7 +65,7 @@ struct NodeState final : Dataset {
 
   bool is_complete() const override;
   const std::vector<Dataset*>& sources() override;
-  void drop() override;
+  void drop_derived() override { node.forget(); }
 
   /// Whether it has a Block for each partition that was computed.
   bool is_kept() const { return storage != Storage::kNone || breaks_chain; }
@@ -102,7 +104,7 @@ struct ShuffleState final : Dataset {
 
   bool is_complete() const override;
   const std::vector<Dataset*>& sources() override { return sources_; }
-  void drop() override;
+  void drop_derived() override { arrivals.clear(); }
   void forget_dead_ranks() override;
 
   const Shuffle& shuffle;

@@ -29,6 +29,8 @@ class Execution {
     run_on_workers(workers, [this](int worker) { work(worker); });
     end_stage_progress();
     std::erase_if(reports_, [&](const TaskReport& report) { return is_cancelled(report); });
+    if (!reports_.empty() && reports_.back().error)
+      cluster().announce_failure(reports_.back().spec.partition);
     return std::move(reports_);
   }
 
@@ -68,10 +70,7 @@ class Execution {
   void fail(TaskReport& report, JobError error) {
     if (error.site.empty() && stage_.node.site != nullptr) error.site = stage_.node.site;
     if (!report.error) report.error = std::move(error);
-    int first = control_.first_failure;
-    while (report.spec.partition < first &&
-           !control_.first_failure.compare_exchange_weak(first, report.spec.partition)) {
-    }
+    control_.note_failure(report.spec.partition);
   }
 
   Stage& stage_;

@@ -1,6 +1,7 @@
 #include "runtime/schedule/retention.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/cluster/cluster.h"
 
@@ -10,47 +11,48 @@ namespace {
 /// One stage in this many has its output copied, in a long chain of them.
 constexpr int kMaxReplayDepth = 8;
 
-std::int64_t collections = 0;
+std::int64_t last_mark = 0;
 
-bool stands_alone(const Dataset& dataset) {
-  return cluster().can_recover() ? dataset.is_durable() : dataset.is_complete();
-}
-
-std::size_t mark(std::vector<Dataset*> open) {
-  std::size_t marked = 0;
+/// Gives a new mark to all that the roots and the program's RDDs are made from, back to what stands alone.
+/// Gives the number of datasets marked.
+std::int64_t mark(std::vector<Dataset*> open, bool (Dataset::*stands_alone)() const) {
+  ++last_mark;
+  for (const auto& [id, node] : held_nodes()) open.push_back(node);
+  std::int64_t marked = 0;
   while (!open.empty()) {
     Dataset& dataset = *open.back();
     open.pop_back();
-    if (std::exchange(dataset.last_marked, collections) == collections) continue;
+    if (std::exchange(dataset.mark, last_mark) == last_mark) continue;
     ++marked;
-    if (!stands_alone(dataset)) open.insert(open.end(), dataset.sources().begin(), dataset.sources().end());
+    if (!(dataset.*stands_alone)()) open.append_range(dataset.sources());
   }
   return marked;
 }
 
-bool may_be_reused(const Dataset& dataset) {
+bool is_wanted(const Dataset& dataset) {
   const auto* state = dynamic_cast<const ShuffleState*>(&dataset);
-  return state != nullptr && state->reusable && state->shuffle.input->state->last_marked == collections;
+  return dataset.mark == last_mark ||
+         (state != nullptr && state->reusable && state->shuffle.input->state->mark == last_mark);
 }
 
 }  // namespace
 
-std::size_t drop_unreachable(std::vector<Dataset*> roots) {
-  ++collections;
-  for (const auto& [id, node] : held_nodes()) roots.push_back(node);
-  const std::size_t marked = mark(std::move(roots));
-
+std::int64_t drop_unreachable(const std::vector<Dataset*>& roots) {
+  std::int64_t cost = mark(roots, &Dataset::is_complete) + std::ssize(active_datasets());
   // Dropping one may destroy others, which it alone kept alive.
-  std::vector<std::weak_ptr<Dataset>> unreachable;
+  std::vector<std::weak_ptr<Dataset>> unwanted;
   for (const auto& [id, dataset] : active_datasets()) {
-    if (dataset->last_marked != collections && !may_be_reused(*dataset)) {
-      unreachable.push_back(dataset->weak_from_this());
-    }
+    if (!is_wanted(*dataset)) unwanted.push_back(dataset->weak_from_this());
   }
-  for (const auto& candidate : unreachable) {
-    if (const auto dataset = candidate.lock()) dataset->drop();
+
+  if (cluster().can_recover()) cost += mark(roots, &Dataset::is_durable);
+  for (const auto& candidate : unwanted) {
+    const auto dataset = candidate.lock();
+    if (!dataset) continue;
+    dataset->drop_derived();
+    if (dataset->mark != last_mark) dataset->drop();
   }
-  return marked;
+  return cost;
 }
 
 void secure(Dataset& target, const Placement& placement) {

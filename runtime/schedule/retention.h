@@ -10,7 +10,7 @@ namespace pipec::rt {
 
 /// Drops every cache and shuffle that neither the program's RDDs nor `roots` can need. Where a rank may be
 /// lost, that spares all that recovery would need. Gives the number of datasets that it had to look at.
-std::size_t drop_unreachable(std::vector<Dataset*> roots);
+std::int64_t drop_unreachable(const std::vector<Dataset*>& roots);
 
 /// After a stage: copies to a second rank what the program asked to have copied, and what a loss would take
 /// too long to rebuild. May throw RoundFailed.

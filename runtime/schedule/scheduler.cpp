@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kBudgetPerCacheByte = 2;
 
 // Work is measured in what it costs a collection to look at one dataset.
-constexpr std::size_t kWorkOfTask = 16;
+constexpr std::int64_t kWorkOfTask = 32;
 constexpr std::int64_t kRowsPerWork = 16;
 
 std::int64_t parents_bytes(const Node& node) {
@@ -144,7 +144,7 @@ void Scheduler::execute(Stage& stage, const std::vector<TaskSpec>& tasks, const 
   kill_point("report");
   std::vector<std::int64_t> evictions;
   if (control.cache_room < room_before) evictions = choose_evictions(control.cache_room, stage_number_);
-  const bool all_succeeded = control.first_failure == INT32_MAX;
+  const bool all_succeeded = control.first_failure == StageControl::kNoFailure;
   std::vector<TaskReport> reports = share_reports(stage, std::move(own), all_succeeded, evictions);
 
   recovery_.notice_losses();
@@ -153,7 +153,7 @@ void Scheduler::execute(Stage& stage, const std::vector<TaskSpec>& tasks, const 
   for (TaskReport& report : reports) {
     record_stored(report);
     for (const Tally& tally : report.tallies) count_once(tally);
-    work_since_collection_ += kWorkOfTask + report.figures.input_rows / kRowsPerWork;
+    collection_credit_ += kWorkOfTask + report.figures.input_rows / kRowsPerWork;
   }
   if (journal_) journal_->record(stage, placement, start, reports);
   stage.record(reports);
@@ -189,7 +189,7 @@ void Scheduler::record_stored(TaskReport& report) {
 }
 
 void Scheduler::collect_garbage(Stage& goal, const std::vector<std::unique_ptr<Stage>>& pending) {
-  if (work_since_collection_ <= collection_cost_) return;
+  if (collection_credit_ <= 0) return;
   std::vector<Dataset*> roots;
   const auto add_stage = [&](Stage& stage) {
     roots.push_back(&stage.target());
@@ -200,8 +200,7 @@ void Scheduler::collect_garbage(Stage& goal, const std::vector<std::unique_ptr<S
   for (const auto& target : planning_targets_) {
     if (const auto dataset = target.lock()) roots.push_back(dataset.get());
   }
-  collection_cost_ = drop_unreachable(std::move(roots));
-  work_since_collection_ = 0;
+  collection_credit_ -= drop_unreachable(roots);
 }
 
 }  // namespace pipec::rt

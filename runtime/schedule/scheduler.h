@@ -41,9 +41,8 @@ class Scheduler {
   /// The targets of the jobs that a node's `plan` has run. The node will need them, and cannot say so yet.
   std::vector<std::weak_ptr<Dataset>> planning_targets_;
   int planning_depth_ = 0;
-  /// Collections wait until the work since the last has paid for one, which keeps long lineages linear.
-  std::size_t work_since_collection_ = 0;
-  std::size_t collection_cost_ = 0;
+  /// Collections are paid for by the work of tasks, which keeps long lineages linear.
+  std::int64_t collection_credit_ = 0;
 };
 
 Scheduler& scheduler();

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "runtime/cluster/cluster.h"
 #include "runtime/memory/budget.h"
 #include "runtime/report/progress.h"
 #include "runtime/schedule/interrupt.h"
@@ -43,10 +44,7 @@ class RunningTask::Outlet final : public RowSink {
         read_number_(++task.reads_) {}
 
   bool push(Batch batch) override {
-    pipe_check_interrupt();
-    if (task_.control_.first_failure.load(std::memory_order_relaxed) < task_.report_.spec.partition) {
-      throw TaskCancelled();
-    }
+    task_.stop_if_unwanted();
     if (consumer_ == nullptr) task_.report_.figures.rows += static_cast<std::int64_t>(batch.count);
     if (task_.reads_ == read_number_) task_.count_input(batch.count);  // Its node has read no other.
     const TallyScope scope(tally_);
@@ -81,6 +79,20 @@ RunningTask::~RunningTask() {
   show_progress();
   report_.figures.spilled_bytes +=
       static_cast<std::int64_t>(bytes_spilled_by_this_thread() - spilled_before_);
+}
+
+void StageControl::note_failure(int partition) {
+  int first = first_failure;
+  while (partition < first && !first_failure.compare_exchange_weak(first, partition)) {
+  }
+}
+
+void RunningTask::stop_if_unwanted() {
+  pipe_check_interrupt();
+  if (report_.figures.worker == 0) {  // The program's thread, which alone may use the cluster.
+    if (const std::optional<int> failure = cluster().poll_failure()) control_.note_failure(*failure);
+  }
+  if (control_.first_failure.load(std::memory_order_relaxed) < report_.spec.partition) throw TaskCancelled();
 }
 
 void RunningTask::count_input(std::size_t rows) {

@@ -53,8 +53,12 @@ struct TaskReport {
 
 /// What the tasks of one stage share on a rank.
 struct StageControl {
+  static constexpr int kNoFailure = INT32_MAX;
+
+  void note_failure(int partition);
+
   /// Tasks past this partition give up, since an earlier one has failed.
-  std::atomic<int> first_failure = INT32_MAX;
+  std::atomic<int> first_failure = kNoFailure;
   /// What is left for caches that may not spill.
   std::atomic<std::int64_t> cache_room = 0;
   /// Whether anyone will see how many bytes came from a shuffle, which takes time to add up.
@@ -85,6 +89,7 @@ class RunningTask final : public Task {
   const Runs* find_stored(const NodeState& state, int partition) const;
   bool compute(Node& node, int partition, const Demand& demand, RowSink& sink);
   bool compute_and_store(Node& node, int partition, RowSink& sink, bool evictable);
+  void stop_if_unwanted();
   void keep(Tally tally);
   void count_input(std::size_t rows);
   void show_progress();

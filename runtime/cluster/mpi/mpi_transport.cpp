@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <forward_list>
 #include <numeric>
 #include <utility>
 
@@ -20,8 +21,8 @@ namespace {
 constexpr std::size_t kHeadBytes = 2048;         // Within every eager limit.
 constexpr std::size_t kBundledBytes = 32 << 10;  // A longer message travels by itself, with no copy.
 constexpr std::size_t kPieceBytes = 1 << 30;     // MPI counts in 32 bits.
-constexpr int kTagCount = 32768;                 // The least that MPI promises.
-constexpr int kRanksPerAgreement = 30;           // The bits of an int that are safe to use.
+constexpr int kHintTag = 32767;         // The last that MPI promises. Rounds take the others in turn.
+constexpr int kRanksPerAgreement = 30;  // The bits of an int that are safe to use.
 constexpr unsigned kStartSeconds = 120;
 constexpr int kStartFailedStatus = 75;
 
@@ -270,7 +271,7 @@ class MpiTransport final : public Transport {
   bool survives_losses() const override { return survives_losses_; }
 
   bool exchange(Mail& mail, std::vector<int>& living) override {
-    tag_ = (tag_ + 1) % kTagCount;
+    tag_ = (tag_ + 1) % kHintTag;
     Requests requests(tag_);
     std::vector<Parcel> parcels;
     parcels.reserve(living.size());
@@ -286,6 +287,31 @@ class MpiTransport final : public Transport {
     requests.wait_until_received();
     requests.wait_until_sent();
     return !survives_losses_ || commit(requests.all_succeeded(), living);
+  }
+
+  void send_hint(std::int64_t hint, const std::vector<int>& living) override {
+    const std::int64_t& lasting = sent_hints_.emplace_front(hint);
+    for (const int peer : living) {
+      MPI_Request request = MPI_REQUEST_NULL;
+      if (peer != rank_ &&
+          MPI_Isend(&lasting, 1, MPI_INT64_T, peer, kHintTag, MPI_COMM_WORLD, &request) == MPI_SUCCESS) {
+        MPI_Request_free(&request);
+      }
+    }
+  }
+
+  std::vector<std::int64_t> receive_hints(const std::vector<int>& living) override {
+    std::vector<std::int64_t> hints;
+    for (const int peer : living) {
+      int found = 0;
+      std::int64_t hint = 0;
+      if (MPI_Iprobe(peer, kHintTag, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE) == MPI_SUCCESS &&
+          found != 0 &&
+          MPI_Recv(&hint, 1, MPI_INT64_T, peer, kHintTag, MPI_COMM_WORLD, MPI_STATUS_IGNORE) == MPI_SUCCESS) {
+        hints.push_back(hint);
+      }
+    }
+    return hints;
   }
 
   [[noreturn]] void leave(int status) override {
@@ -322,6 +348,7 @@ class MpiTransport final : public Transport {
   int size_ = 1;
   bool survives_losses_ = false;
   int tag_ = 0;
+  std::forward_list<std::int64_t> sent_hints_;
 };
 
 }  // namespace
