@@ -1,10 +1,14 @@
+// From source text to the typed tree.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "compiler/check/symbols.h"
 #include "compiler/check/typed_tree.h"
+#include "compiler/support/diagnostic.h"
 
 namespace pipec {
 
@@ -16,5 +20,50 @@ struct CheckedJob {
 
 /// Reads, parses and checks a job with its imports and the parts of the library that it uses.
 CheckedJob check_job(const std::string& path);
+
+/// As `check_job`, for text in memory. Errors name `path`, and imports are relative to it.
+CheckedJob check_source(const std::string& path, std::string_view text);
+
+struct Emitted {
+  std::string text;
+  std::string errors;  // Rendered for standard error. If there are any, there is no text.
+};
+Emitted emit_ast(const std::string& path);
+Emitted emit_types(const std::string& path);
+
+/// The errors in the whole standard library, rendered.
+std::string check_library();
+
+/// What an editor shows of a file. Its spans live as long as it does.
+struct Analysis {
+  struct Mention {
+    Span span;
+    Symbol symbol;
+  };
+  const SourceFile* file = nullptr;
+  std::vector<Diagnostic> diagnostics;
+  std::vector<Mention> mentions;  // Of the names in the file. Of two with one span, the later is the better.
+  std::shared_ptr<void> storage;
+};
+Analysis analyse_source(const std::string& path, std::string_view text);
+
+/// The entries of a shell. Each sees the bindings, functions and records of those before it.
+class Session {
+ public:
+  Session();
+
+  /// A program of just this entry's statements, whose last one keeps its value. Later entries see what it
+  /// declares only once it has been accepted. Imports are relative to `path`.
+  CheckedJob check_entry(const std::string& path, std::string_view text);
+  /// Accepts the entry that was checked last, which must have had no errors.
+  void accept_entry();
+
+  /// What may be written at byte `offset` of `text`, whose line ends are LF: fields and methods after a `.`,
+  /// and otherwise names. They are in order, and all start with the part of a name that is before the offset.
+  std::vector<Symbol> complete(const std::string& path, std::string_view text, std::size_t offset);
+
+ private:
+  std::shared_ptr<class Workspace> workspace_;
+};
 
 }  // namespace pipec

@@ -1,0 +1,111 @@
+#include "compiler/check/workspace.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "compiler/check/library.h"
+#include "compiler/support/files.h"
+#include "compiler/syntax/archive.h"
+#include "compiler/syntax/parser.h"
+
+namespace pipec {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int kMaxImportDepth = 100;
+
+std::string canonical_path(const fs::path& path) {
+  std::error_code failure;
+  const fs::path canonical = fs::canonical(path, failure);
+  return failure ? path : canonical;
+}
+
+std::expected<std::string, std::string> read_import(const fs::path& path, int depth) {
+  std::error_code failure;
+  if (depth == kMaxImportDepth)
+    return std::unexpected(fmt::format("imports are nested more than {} deep", kMaxImportDepth));
+  if (fs::is_other(fs::status(path, failure))) return std::unexpected("it is not a regular file");
+  return read_source_bytes(path);
+}
+
+}  // namespace
+
+Workspace::Workspace() : checker_(ast::load(kLibraryArchive, sources_, arena_)) {}
+
+Workspace::Result Workspace::check(SourceFile source, Options options) {
+  checker_.diagnostics() = {};
+  checker_.record_symbols(options.symbols);
+  Loading loading{.loaded = accepted_files_};
+  const std::string own_path = canonical_path(source.path);
+  loading.loaded[own_path] = nullptr;
+  latest_ = &load(std::move(source), accepted_, loading);
+  loading.loaded.erase(own_path);
+  latest_files_ = loading.loaded;
+
+  // A statement that was not parsed would leave its names unknown, so other errors wait until the syntax is
+  // right.
+  const bool is_parsed = loading.diagnostics.empty();
+  Result result{.sources = loading.sources};
+  if (is_parsed || options.symbols != nullptr)
+    result.program = checker_.check_modules(loading.modules, options.keeps_last_value);
+  result.diagnostics = (is_parsed ? checker_.diagnostics() : loading.diagnostics).sorted();
+  checker_.record_symbols(nullptr);
+  return result;
+}
+
+void Workspace::accept() {
+  accepted_ = latest_;
+  accepted_files_ = latest_files_;
+}
+
+std::vector<Diagnostic> Workspace::check_library() {
+  checker_.check_whole_library();
+  return checker_.diagnostics().sorted();
+}
+
+const check::Module& Workspace::load(SourceFile source, const check::Module* previous, Loading& loading) {
+  const SourceFile& file = sources_.emplace_back(std::move(source));
+  loading.sources.push_back(&file);
+  const ast::Node& tree = syntax::parse(file, arena_, loading.diagnostics);
+
+  std::vector<const check::Module*> imports;
+  const auto add_import = [&](const check::Module* module) {
+    if (!std::ranges::contains(imports, module)) imports.push_back(module);
+  };
+  for (const ast::Node* statement : tree.children) {
+    const check::Module* import =
+        statement->kind == ast::Kind::kImport ? load_import(*statement, loading) : nullptr;
+    if (import == nullptr) continue;
+    add_import(import);
+    std::ranges::for_each(import->imports, add_import);
+  }
+  return *loading.modules.emplace_back(&checker_.add_module(tree, std::move(imports), previous));
+}
+
+const check::Module* Workspace::load_import(const ast::Node& import, Loading& loading) {
+  const fs::path path = fs::path(import.span.file->path).parent_path() / import.text;
+  const auto [entry, is_new] = loading.loaded.try_emplace(canonical_path(path));
+  if (!is_new) {
+    if (entry->second == nullptr) {
+      loading.diagnostics.error(import.span, "this file imports itself, directly or through others")
+          .hint("move what both need into a third file");
+    }
+    return entry->second;
+  }
+  const std::expected<std::string, std::string> bytes = read_import(path, loading.depth);
+  if (!bytes) {
+    loading.diagnostics.error(import.span, fmt::format("cannot read {}: {}", path.string(), bytes.error()))
+        .hint("the path of an import is relative to the importing file");
+    loading.loaded.erase(entry);
+    return nullptr;
+  }
+  ++loading.depth;
+  entry->second = &load(make_source(path, *bytes), nullptr, loading);
+  --loading.depth;
+  return entry->second;
+}
+
+}  // namespace pipec
