@@ -25,18 +25,15 @@ Compression compression_of(std::string_view path);
 std::string_view extension_of(Compression compression);
 
 /// `path` is for messages.
-class Codecs {
- public:
-  virtual ~Codecs() = default;
+struct Codecs {
   /// Reads every member. Damaged or cut-off data is an error.
-  virtual std::unique_ptr<ByteStream> decompress(std::unique_ptr<ByteStream> input, Compression compression,
-                                                 const std::string& path) const = 0;
+  std::unique_ptr<ByteStream> (*decompress)(std::unique_ptr<ByteStream> input, Compression compression,
+                                            const std::string& path);
   /// From the named encoding to UTF-8.
-  virtual std::unique_ptr<ByteStream> decode(std::unique_ptr<ByteStream> input, const std::string& encoding,
-                                             const std::string& path) const = 0;
+  std::unique_ptr<ByteStream> (*decode)(std::unique_ptr<ByteStream> input, const std::string& encoding,
+                                        const std::string& path);
   /// For kGzip and kZstd.
-  virtual std::unique_ptr<OutputFile> compress(std::unique_ptr<OutputFile> output,
-                                               Compression compression) const = 0;
+  std::unique_ptr<OutputFile> (*compress)(std::unique_ptr<OutputFile> output, Compression compression);
 };
 
 const Codecs& codecs();

@@ -1,16 +1,10 @@
+// Paths as text. Nothing here looks at a file system.
 #pragma once
 
-#include <cstddef>
 #include <string>
 #include <string_view>
-#include <vector>
-
-#include "runtime/io/fs/file_system.h"
 
 namespace pipec::rt {
-
-/// Lies in a folder while a save changes it in more than one step. Readers refuse such a folder.
-inline constexpr std::string_view kIncompleteMarker = "_INCOMPLETE";
 
 /// "s3" for "s3://bucket/key", and empty for a plain path.
 std::string_view scheme_of(std::string_view path);
@@ -22,16 +16,7 @@ std::string_view folder_of(std::string_view path);
 std::string join_path(std::string_view folder, std::string_view name);
 bool is_hidden_name(std::string_view name);
 
-struct MatchedFile : FileInfo {
-  /// How much of the path the user spelt out, rather than leaving it to a glob or a folder.
-  std::size_t named_length = 0;
-};
-
-/// The files that a source reads for a file, a folder, a glob or a list of those, in order.
-/// An item that matches nothing is an error, but an empty folder is not.
-std::vector<MatchedFile> expand_path(std::string_view path);
-
-/// Whether a path exists as written or, as a glob or a list, every item of it matches something.
-bool path_exists(std::string_view path);
+/// In any letter case.
+bool has_extension(std::string_view path, std::string_view extension);
 
 }  // namespace pipec::rt

@@ -1,0 +1,83 @@
+#include <fmt/format.h>
+#include <iconv.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "runtime/abi/error.h"
+#include "runtime/io/codecs/module/streams.h"
+
+namespace pipec::rt {
+namespace {
+
+class Decoder final : public ByteStream {
+ public:
+  Decoder(std::unique_ptr<ByteStream> input, std::string encoding, std::string path)
+      : input_(std::move(input)), encoding_(std::move(encoding)), path_(std::move(path)) {
+    // iconv reads a slash as the start of options, such as dropping what it cannot convert.
+    if (!encoding_.contains('/')) converter_ = iconv_open("UTF-8", encoding_.c_str());
+    if (converter_ != kClosed) return;
+    JobError error(fmt::format("there is no encoding named `{}`", encoding_));
+    error.notes.emplace_back(R"(hint: names are like "windows-1252", "iso-8859-1", "shift_jis" and "utf-16le")");
+    throw error;
+  }
+  ~Decoder() override { iconv_close(converter_); }
+
+  std::size_t read(char* into, std::size_t size) override {
+    std::size_t written = 0;
+    while (written < size && (!ready_.empty() || convert_more())) {
+      const std::size_t copied = ready_.copy(into + written, size - written);
+      ready_.remove_prefix(copied);
+      written += copied;
+    }
+    return written;
+  }
+
+ private:
+  static constexpr std::size_t kCapacity = 32 << 10;
+  static inline const iconv_t kClosed = reinterpret_cast<iconv_t>(-1);  // NOLINT(performance-no-int-to-ptr)
+
+  bool convert_more() {
+    char* out = converted_;
+    std::size_t room = kCapacity;
+    while (out == converted_) {
+      char* in = const_cast<char*>(input_.bytes.data());
+      std::size_t left = input_.bytes.size();
+      const bool failed = left > 0 && iconv(converter_, &in, &left, &out, &room) == static_cast<std::size_t>(-1);
+      input_.bytes = {in, left};
+      if (out != converted_) break;
+      if (failed && errno == EILSEQ) fail();
+      if (input_.refill()) continue;
+      if (left > 0) fail();
+      // Some encodings hold a letter back until they know that no accent follows.
+      iconv(converter_, nullptr, nullptr, &out, &room);
+      break;
+    }
+    ready_ = {converted_, out};
+    line_ += std::ranges::count(ready_, '\n');
+    return !ready_.empty();
+  }
+
+  [[noreturn]] void fail() const {
+    JobError error(fmt::format("{}, line {}: the text is not valid {}", path_, line_, encoding_));
+    error.notes.emplace_back("hint: set `encoding` to the file's encoding");
+    throw error;
+  }
+
+  PendingInput input_;
+  std::string encoding_;
+  std::string path_;
+  iconv_t converter_ = kClosed;
+  char converted_[kCapacity];
+  std::string_view ready_;
+  std::int64_t line_ = 1;
+};
+
+}  // namespace
+
+std::unique_ptr<ByteStream> make_decoder(std::unique_ptr<ByteStream> input, const std::string& encoding,
+                                         const std::string& path) {
+  return std::make_unique<Decoder>(std::move(input), encoding, path);
+}
+
+}  // namespace pipec::rt

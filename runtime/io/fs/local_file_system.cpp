@@ -1,0 +1,167 @@
+#include <dirent.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <filesystem>
+
+#include "runtime/io/fs/descriptor.h"
+#include "runtime/io/fs/file_system.h"
+#include "runtime/io/fs/paths.h"
+
+namespace pipec::rt {
+namespace {
+
+FileInfo describe(std::string path, const struct stat& status) {
+  using enum FileInfo::Kind;
+  const FileInfo::Kind kind = S_ISREG(status.st_mode) ? kFile : S_ISDIR(status.st_mode) ? kFolder : kStream;
+  return {.path = std::move(path),
+          .kind = kind,
+          .size = status.st_size,
+          .modified = status.st_mtim.tv_sec * 1'000'000'000 + status.st_mtim.tv_nsec,
+          .identity = status.st_ino};
+}
+
+FileInfo look_up(int folder, const char* name, std::string path) {
+  struct stat status;
+  if (fstatat(folder, name, &status, 0) == 0) return describe(std::move(path), status);
+  if (errno != ENOENT && errno != ENOTDIR && errno != ENAMETOOLONG) fail_with_errno("read", path);
+  return {.path = std::move(path)};
+}
+
+void check(std::error_code error, std::string_view verb, const std::string& path) {
+  errno = error.value();
+  if (error) fail_with_errno(verb, path);
+}
+
+class LocalInput final : public InputFile {
+ public:
+  explicit LocalInput(FileInfo info)
+      : info_(std::move(info)), file_(Descriptor::open(info_.path, O_RDONLY, "read")) {}
+
+  void read_at(std::int64_t offset, char* into, std::size_t size) override {
+    while (size > 0) {
+      const ssize_t got = TEMP_FAILURE_RETRY(pread(file_.get(), into, size, offset));
+      if (got < 0) fail_with_errno("read", info_.path);
+      if (got == 0) fail_changed_file(info_.path);
+      offset += got;
+      into += got;
+      size -= got;
+    }
+  }
+
+  void check_unchanged() override {
+    struct stat status;
+    if (fstat(file_.get(), &status) != 0) fail_with_errno("read", info_.path);
+    const FileInfo now = describe({}, status);
+    if (now.size != info_.size || now.modified != info_.modified) fail_changed_file(info_.path);
+  }
+
+ private:
+  FileInfo info_;
+  Descriptor file_;
+};
+
+/// Starts the disk on each stretch as soon as it is written, so that little is left to wait for in `sync`.
+class LocalOutput final : public OutputFile {
+ public:
+  explicit LocalOutput(std::string path) : path_(std::move(path)) {
+    // An abandoned attempt at the same file may still be writing, so it must not share the new one.
+    unlink(path_.c_str());
+    file_ = Descriptor::open(path_, O_WRONLY | O_CREAT | O_EXCL, "write");
+  }
+
+  void write(std::string_view bytes) override {
+    file_.write_all(bytes, path_);
+    size_ += static_cast<std::int64_t>(bytes.size());
+    if (size_ - started_ >= kStretch) start_writeback(size_ - size_ % kStretch);
+  }
+
+  void close() override {
+    start_writeback(size_);
+    if (::close(file_.release()) != 0) fail_with_errno("write", path_);
+  }
+
+ private:
+  static constexpr std::int64_t kStretch = 4 << 20;
+
+  void start_writeback(std::int64_t end) {
+    if (end > started_) sync_file_range(file_.get(), started_, end - started_, SYNC_FILE_RANGE_WRITE);
+    started_ = end;
+  }
+
+  std::string path_;
+  Descriptor file_;
+  std::int64_t size_ = 0;
+  std::int64_t started_ = 0;
+};
+
+class LocalFileSystem final : public FileSystem {
+ public:
+  FileInfo stat(const std::string& path) override { return look_up(AT_FDCWD, path.c_str(), path); }
+
+  std::vector<FileInfo> list(const std::string& folder) override {
+    const std::unique_ptr<DIR, int (*)(DIR*)> entries(opendir(or_current(folder).c_str()), closedir);
+    if (!entries) fail_with_errno("list", folder);
+    std::vector<FileInfo> found;
+    while (const dirent* entry = (errno = 0, readdir(entries.get()))) {
+      const std::string_view name = entry->d_name;
+      if (name == "." || name == "..") continue;
+      found.push_back(look_up(dirfd(entries.get()), entry->d_name, join_path(folder, name)));
+    }
+    if (errno != 0) fail_with_errno("list", folder);
+    return found;
+  }
+
+  std::unique_ptr<InputFile> open(const FileInfo& file) override { return std::make_unique<LocalInput>(file); }
+
+  std::unique_ptr<OutputFile> create(const std::string& path) override {
+    return std::make_unique<LocalOutput>(path);
+  }
+
+  void make_folder(const std::string& path) override {
+    std::error_code error;
+    std::filesystem::create_directories(or_current(path), error);
+    check(error, "make the folder", path);
+  }
+
+  void move(const std::string& from, const std::string& to) override {
+    if (std::rename(from.c_str(), to.c_str()) != 0) fail_with_errno("write", to);
+  }
+
+  void remove(const std::string& path) override {
+    std::error_code error;
+    std::filesystem::remove_all(path, error);
+    check(error, "remove", path);
+  }
+
+  bool swap_in(const std::string& from, const std::string& to) override {
+    if (!stat(to).exists()) {
+      move(from, to);
+      return true;
+    }
+    if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_EXCHANGE) == 0) return true;
+    if (errno != EINVAL && errno != ENOSYS && errno != EXDEV) fail_with_errno("replace", to);
+    return false;
+  }
+
+  void sync(const std::string& path) override {
+    const Descriptor file = Descriptor::open(or_current(path), O_RDONLY, "sync");
+    // Some file systems cannot sync a folder.
+    if (fsync(file.get()) != 0 && errno != EINVAL) fail_with_errno("write", path);
+  }
+
+ private:
+  static std::string or_current(const std::string& folder) { return folder.empty() ? "." : folder; }
+};
+
+}  // namespace
+
+FileSystem& local_file_system() {
+  static LocalFileSystem files;
+  return files;
+}
+
+}  // namespace pipec::rt
