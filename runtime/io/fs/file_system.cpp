@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/abi/error.h"
+#include "runtime/io/support.h"
 #include "runtime/io/fs/paths.h"
 
 namespace pipec::rt {
@@ -11,15 +11,11 @@ FileSystem& file_system_of(std::string_view path) {
   const std::string_view scheme = scheme_of(path);
   if (scheme.empty()) return local_file_system();
   if (scheme == "s3" || scheme == "s3a" || scheme == "hdfs") return remote_file_system(scheme);
-  JobError error(fmt::format("paths that start with `{}://` are not supported", scheme));
-  error.notes.emplace_back("hint: the schemes are file://, s3://, s3a:// and hdfs://");
-  throw error;
+  fail_with_hint(fmt::format("paths that start with `{}://` are not supported", scheme), "the schemes are file://, s3://, s3a:// and hdfs://");
 }
 
 void fail_changed_file(const std::string& path) {
-  JobError error(path + " changed while the job was running");
-  error.notes.emplace_back("hint: read a copy of a file that is still being written");
-  throw error;
+  fail_with_hint(path + " changed while the job was running", "read a copy of a file that is still being written");
 }
 
 std::string read_whole_file(FileSystem& files, const FileInfo& file) {

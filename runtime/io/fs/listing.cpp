@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <set>
 
-#include "runtime/abi/error.h"
+#include "runtime/io/support.h"
 #include "runtime/io/fs/paths.h"
 #include "runtime/values/utf8.h"
 
@@ -170,9 +170,7 @@ class Collector {
   }
 
   [[noreturn]] static void refuse(std::string_view folder) {
-    JobError error(fmt::format("{} is incomplete: a save to it has not finished", folder.empty() ? "." : folder));
-    error.notes.emplace_back("hint: if that job is no longer running, the next save to the folder repairs it");
-    throw error;
+    fail_with_hint(fmt::format("{} is incomplete: a save to it has not finished", folder.empty() ? "." : folder), "if that job is no longer running, the next save to the folder repairs it");
   }
 
   std::vector<MatchedFile> files_;

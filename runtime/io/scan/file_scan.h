@@ -19,6 +19,9 @@ class TextFile;
 /// group of rows, belongs to the piece that holds its first byte. Positions are as FileFormat::Layout says.
 class FileScan {
  public:
+  /// A position that names no line or row.
+  static constexpr std::int64_t kWholeFile = -1;
+
   virtual ~FileScan() = default;
 
   virtual const FileInfo& file() const = 0;

@@ -35,10 +35,13 @@ class TextFile {
   TextRange lines_starting_in(std::int64_t begin, std::int64_t end);
   /// Up to `size` bytes from the start.
   std::string head(std::size_t size);
+  /// An indivisible file opens only from its start.
   std::unique_ptr<ByteStream> open(TextRange range);
+  /// As InputFile::will_read.
+  void will_read(TextRange range);
 
  private:
-  std::unique_ptr<ByteStream> open_bytes(std::int64_t begin, std::int64_t end);
+  std::unique_ptr<ByteStream> open_bytes();
   std::int64_t next_line_start(std::int64_t offset, std::int64_t limit);
 
   const FileInfo& file_;

@@ -20,7 +20,6 @@ inline constexpr std::size_t kMaxRowBytes = std::size_t{256} << 20;
 class TextWindow {
  public:
   TextWindow(TextFile& file, TextRange range);
-  ~TextWindow();
 
   /// Valid until the next `refill`.
   std::string_view text() const { return {begin_, end_}; }
@@ -29,7 +28,7 @@ class TextWindow {
   std::int64_t position_of(const char* byte) const { return end_position_ - (end_ - byte); }
 
   void consume(std::size_t bytes) { begin_ += bytes; }
-  /// Keeps what is not consumed and reads more, growing up to kMaxRowBytes. Gives false if nothing is left.
+  /// Keeps what is not consumed and reads more, growing up to kMaxRowBytes. Gives false if it was `at_end`.
   bool refill();
 
   /// Consumes and gives some whole lines with their ends, which the last of the range may lack. Empty at the
@@ -39,13 +38,13 @@ class TextWindow {
  private:
   void make_room();
 
-  TextFile& file_;
   std::unique_ptr<ByteStream> stream_;
   std::unique_ptr<char[]> storage_;
   std::size_t capacity_ = 0;
   char* begin_ = nullptr;
   char* end_ = nullptr;
   std::int64_t end_position_;
+  std::int64_t range_end_;
   bool at_end_ = false;
 };
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "runtime/abi/error.h"
+#include "runtime/io/support.h"
 #include "runtime/io/codecs/module/streams.h"
 
 namespace pipec::rt {
@@ -17,9 +17,7 @@ class Decoder final : public ByteStream {
     // iconv reads a slash as the start of options, such as dropping what it cannot convert.
     if (!encoding_.contains('/')) converter_ = iconv_open("UTF-8", encoding_.c_str());
     if (converter_ != kClosed) return;
-    JobError error(fmt::format("there is no encoding named `{}`", encoding_));
-    error.notes.emplace_back(R"(hint: names are like "windows-1252", "iso-8859-1", "shift_jis" and "utf-16le")");
-    throw error;
+    fail_with_hint(fmt::format("there is no encoding named `{}`", encoding_), R"(names are like "windows-1252", "iso-8859-1", "shift_jis" and "utf-16le")");
   }
   ~Decoder() override { iconv_close(converter_); }
 
@@ -59,9 +57,7 @@ class Decoder final : public ByteStream {
   }
 
   [[noreturn]] void fail() const {
-    JobError error(fmt::format("{}, line {}: the text is not valid {}", path_, line_, encoding_));
-    error.notes.emplace_back("hint: set `encoding` to the file's encoding");
-    throw error;
+    fail_with_hint(fmt::format("{}, line {}: the text is not valid {}", path_, line_, encoding_), "set `encoding` to the file's encoding");
   }
 
   PendingInput input_;

@@ -1,0 +1,53 @@
+// The `name=value` folders of a partitioned table, spelt as Hive spells them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "runtime/abi/rows.h"
+#include "runtime/io/fs/listing.h"
+
+namespace pipec::rt {
+
+/// Whether a type is a String, a number, a Bool, a Date, a Timestamp or an Option of one.
+bool is_simple_type(const Type* type);
+
+/// Appends the name of the folder for a value of a simple type.
+void append_folder_name(std::string& path, std::string_view field, const Type* type, const Word* value);
+
+/// The fields of a record that the folders above one file supply.
+class FolderColumns {
+ public:
+  FolderColumns(const Type* row_type, const MatchedFile& file);
+  FolderColumns(const FolderColumns&) = delete;
+
+  bool empty() const { return columns_.empty(); }
+  const std::vector<bool>& supplied() const { return supplied_; }
+
+  /// A folder that the user spelt out need not belong to a table, so it gives way to a column of the file.
+  void give_way_to(const std::vector<int>& column_of_field);
+  /// Whether the folders rule out every row.
+  bool fail_a_condition(const Demand& demand) const;
+  /// What is left to ask of the file.
+  Demand rest_of(Demand demand) const;
+  void fill(Word* rows, std::size_t count) const;
+
+ private:
+  struct Column {
+    std::size_t field;
+    bool was_spelt_out;
+    bool has_value;
+    std::string padded_text;
+  };
+
+  void write_value(const Column& column, Word* value) const;
+  bool supplies_leaf(const Column& column, std::size_t leaf) const;
+
+  const Type* row_type_;
+  const std::string& path_;
+  std::vector<Column> columns_;
+  std::vector<bool> supplied_;
+};
+
+}  // namespace pipec::rt

@@ -1,0 +1,134 @@
+#include "runtime/io/scan/piece_scan.h"
+
+#include <fmt/format.h>
+
+#include "runtime/io/scan/columns.h"
+#include "runtime/io/support.h"
+#include "runtime/io/text/text_window.h"
+#include "runtime/values/utf8.h"
+#include "runtime/values/value_ops.h"
+
+namespace pipec::rt {
+
+const Type* rejected_row_type() {
+  const Type* text = Type::of(Kind::kString);
+  return Type::record("Rejected", {"file", "line", "cause", "text"}, {text, Type::of(Kind::kInt), text, text});
+}
+
+std::string quote_excerpt(std::string_view text) {
+  constexpr std::size_t kMostCharacters = 200;
+  std::string quoted = "`";
+  for (std::size_t count = 0; !text.empty() && count < kMostCharacters; ++count) {
+    const auto [code, size] = first_character(text);
+    if (code == '\n' || code == '\r' || code == '\t') {
+      quoted += code == '\n' ? "\\n" : code == '\r' ? "\\r" : "\\t";
+    } else if (code == Character::kInvalid || code < ' ' || (code >= 0x7f && code < 0xa0)) {
+      for (const char byte : text.substr(0, size)) quoted += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+    } else {
+      quoted += text.substr(0, size);
+    }
+    text.remove_prefix(size);
+  }
+  return quoted + (text.empty() ? "`" : "`...");
+}
+
+PieceScan::PieceScan(const ScanSettings& settings, const SourceFile& file, FilePiece piece, KnownLines& known_lines,
+                     ScanOutput& output)
+    : settings_(settings),
+      file_(file),
+      piece_(piece),
+      known_lines_(known_lines),
+      output_(output),
+      folders_(settings.row_type, file) {
+  settle_demand();
+}
+
+bool PieceScan::run() {
+  if (folders_.fail_a_condition(output_.demand)) return true;
+  input_ = open_source_file(file_);
+  input_->check_unchanged();
+  try {
+    const bool wants_more = settings_.format->read(*this);
+    input_->check_unchanged();
+    return wants_more && !rejects_stopped_;
+  } catch (const RowTooLong& row) {
+    fail(row.position, fmt::format("the row is longer than the limit of {} MiB", kMaxRowBytes >> 20),
+         "check that the file is text, with line ends, and that no quote is left open");
+  } catch (const JobError&) {
+    // What looks like bad input may be a file that was changed under the reader.
+    input_->check_unchanged();
+    throw;
+  }
+}
+
+TextFile& PieceScan::text() {
+  if (!text_) text_.emplace(file_, *input_, settings_.encoding);
+  return *text_;
+}
+
+std::vector<int> PieceScan::match_columns(std::span<const std::string> columns) {
+  if (!folders_.empty()) {
+    folders_.give_way_to(find_columns(row_type(), columns));
+    settle_demand();
+  }
+  return rt::match_columns(row_type(), columns, file_.path, folders_.supplied());
+}
+
+void PieceScan::bad_row(std::int64_t position, std::string_view cause, std::string_view text, std::string_view hint) {
+  if (!settings_.skips_bad_rows) {
+    JobError error(fmt::format("{}: {}", place_of(position), cause));
+    if (!text.empty()) error.notes.push_back("note: the row is " + quote_excerpt(text));
+    if (!hint.empty()) error.notes.push_back(fmt::format("hint: {}", hint));
+    error.notes.emplace_back(R"(hint: `onError = "skip"` drops bad rows)");
+    throw error;
+  }
+  ++output_.skipped;
+  if (output_.rejects == nullptr || rejects_stopped_) return;
+  const std::string padded = fmt::format("{}{}{}{:{}}", file_.path, cause, text, "", kReadPadding);
+  const char* texts = padded.data();
+  const struct {
+    String file;
+    std::int64_t line;
+    String cause;
+    String text;
+  } row = {String::borrow(texts, file_.path.size()), line_at(position),
+           String::borrow(texts + file_.path.size(), cause.size()),
+           String::borrow(texts + file_.path.size() + cause.size(), text.size())};
+  rejects_stopped_ = !output_.rejects->push({reinterpret_cast<const Word*>(&row), 1});
+}
+
+void PieceScan::fail(std::int64_t position, std::string_view cause, std::string_view hint) {
+  fail_with_hint(fmt::format("{}: {}", place_of(position), cause), hint);
+}
+
+bool PieceScan::push_rows(Batch batch) {
+  if (batch.count == 0 || rejects_stopped_) return !rejects_stopped_;
+  if (folders_.empty()) return output_.rows.push(batch);
+  filled_rows_.assign(batch.rows, batch.rows + batch.count * row_type()->words);
+  folders_.fill(filled_rows_.data(), batch.count);
+  return output_.rows.push({filled_rows_.data(), batch.count});
+}
+
+void PieceScan::fail_in_row(const RowError& error, std::int64_t position) {
+  JobError located = static_cast<const JobError&>(error);
+  located.notes.push_back("note: the row came from " + place_of(position));
+  throw located;
+}
+
+void PieceScan::settle_demand() {
+  demand_ = folders_.rest_of(settings_.skips_bad_rows ? Demand() : output_.demand);
+}
+
+std::int64_t PieceScan::line_at(std::int64_t position) {
+  if (settings_.format->layout() == FileFormat::Layout::kBinary) return position + 1;
+  if (!lines_) lines_.emplace(text(), known_lines_);
+  return lines_->line_at(position);
+}
+
+std::string PieceScan::place_of(std::int64_t position) {
+  if (position == kWholeFile) return file_.path;
+  const bool counts_rows = settings_.format->layout() == FileFormat::Layout::kBinary;
+  return fmt::format("{}, {} {}", file_.path, counts_rows ? "row" : "line", line_at(position));
+}
+
+}  // namespace pipec::rt

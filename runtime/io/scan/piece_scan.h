@@ -1,0 +1,80 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/io/scan/file_source.h"
+#include "runtime/io/scan/folder_columns.h"
+#include "runtime/io/scan/survey.h"
+#include "runtime/io/text/line_counter.h"
+
+namespace pipec::rt {
+
+/// How a source reads each of its files.
+struct ScanSettings {
+  const Type* row_type;
+  std::unique_ptr<FileFormat> format;
+  std::string encoding;
+  bool skips_bad_rows;
+};
+
+/// Where the rows of one partition go.
+struct ScanOutput {
+  const Demand& demand;
+  RowSink& rows;
+  /// Takes the skipped rows, as `rejected_row_type`. May be null.
+  RowSink* rejects = nullptr;
+  std::int64_t skipped = 0;
+};
+
+/// A record of a file, a line, a cause and a text.
+const Type* rejected_row_type();
+
+class PieceScan final : public FileScan {
+ public:
+  PieceScan(const ScanSettings& settings, const SourceFile& file, FilePiece piece, KnownLines& known_lines,
+            ScanOutput& output);
+
+  /// Gives false if a sink stopped.
+  bool run();
+
+  const FileInfo& file() const override { return file_; }
+  std::int64_t begin() const override { return piece_.begin; }
+  std::int64_t end() const override { return piece_.end; }
+  InputFile& input() override { return *input_; }
+  TextFile& text() override;
+  const Type* row_type() const override { return settings_.row_type; }
+  const Demand& demand() const override { return demand_; }
+  const std::vector<bool>& folder_fields() const override { return folders_.supplied(); }
+  std::vector<int> match_columns(std::span<const std::string> columns) override;
+  bool skips_bad_rows() const override { return settings_.skips_bad_rows; }
+  void bad_row(std::int64_t position, std::string_view cause, std::string_view text, std::string_view hint) override;
+  [[noreturn]] void fail(std::int64_t position, std::string_view cause, std::string_view hint) override;
+
+ private:
+  bool push_rows(Batch batch) override;
+  [[noreturn]] void fail_in_row(const RowError& error, std::int64_t position) override;
+
+  void settle_demand();
+  std::int64_t line_at(std::int64_t position);
+  /// "in.csv, line 7"
+  std::string place_of(std::int64_t position);
+
+  const ScanSettings& settings_;
+  const SourceFile& file_;
+  FilePiece piece_;
+  KnownLines& known_lines_;
+  ScanOutput& output_;
+  FolderColumns folders_;
+  Demand demand_;
+  std::unique_ptr<InputFile> input_;
+  std::optional<TextFile> text_;
+  std::optional<LineCounter> lines_;
+  std::vector<Word> filled_rows_;
+  bool rejects_stopped_ = false;
+};
+
+}  // namespace pipec::rt
