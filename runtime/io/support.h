@@ -24,6 +24,15 @@ decltype(auto) at_site(Site site, const Work& work) {
   }
 }
 
+/// For tidying up, where a failure harms nothing and must not hide an earlier one.
+template <typename Work>
+void try_to(const Work& work) {
+  try {
+    work();
+  } catch (const JobError&) {  // NOLINT(bugprone-empty-catch)
+  }
+}
+
 /// Texts without a NUL, such as paths and numbers, as one text, and back.
 std::string pack_texts(const std::vector<std::string>& texts);
 std::vector<std::string> unpack_texts(std::string_view packed);

@@ -36,6 +36,20 @@ void check(std::error_code error, std::string_view verb, const std::string& path
   if (error) fail_with_errno(verb, path);
 }
 
+/// What replaces a private file or folder must be as private.
+void inherit_access(const std::string& replacement, const std::string& replaced) {
+  struct stat old;
+  struct stat fresh;
+  if (stat(replaced.c_str(), &old) != 0 || stat(replacement.c_str(), &fresh) != 0) return;
+  mode_t mode = old.st_mode & ALLPERMS;
+  if (S_ISDIR(old.st_mode) != S_ISDIR(fresh.st_mode)) {
+    const mode_t readers = mode & (S_IRGRP | S_IROTH);
+    mode = fresh.st_mode & (S_IRWXU | readers | readers >> 2);
+  }
+  if (old.st_gid != fresh.st_gid && chown(replacement.c_str(), -1, old.st_gid) != 0) mode &= ~S_IRWXG;
+  chmod(replacement.c_str(), mode);
+}
+
 class LocalInput final : public InputFile {
  public:
   explicit LocalInput(FileInfo info)
@@ -128,6 +142,7 @@ class LocalFileSystem final : public FileSystem {
   }
 
   void move(const std::string& from, const std::string& to) override {
+    inherit_access(from, to);
     if (std::rename(from.c_str(), to.c_str()) != 0) fail_with_errno("write", to);
   }
 
@@ -142,6 +157,7 @@ class LocalFileSystem final : public FileSystem {
       move(from, to);
       return true;
     }
+    inherit_access(from, to);
     if (renameat2(AT_FDCWD, from.c_str(), AT_FDCWD, to.c_str(), RENAME_EXCHANGE) == 0) return true;
     if (errno != EINVAL && errno != ENOSYS && errno != EXDEV) fail_with_errno("replace", to);
     return false;

@@ -8,6 +8,7 @@
 #include <cstdint>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "runtime/abi/error.h"
 #include "runtime/abi/rows.h"
@@ -23,6 +24,16 @@ struct SaveOptions {
   std::int64_t single;
   String compression;  // Empty or "none" for none.
   List partition_by;   // Of Strings.
+};
+
+/// The same, for callers in C++.
+struct SaveRequest {
+  std::string path;
+  bool overwrite = false;
+  bool single = false;
+  std::string compression;
+  std::vector<std::string> partition_by;
+  const char* overwrite_option = "overwrite";  // Its name, for messages.
 };
 
 class PartWriter : public RowSink {
@@ -48,5 +59,7 @@ class SaveFormat {
 /// Collective. Claims the path, writes the parts out of sight, and publishes them whole or not at all.
 void save_rdd(const std::string& label, const NodePtr& rows, const SaveFormat& format,
               const SaveOptions& options, Site site);
+/// Gives the number of rows.
+std::int64_t save_rdd(const std::string& label, const NodePtr& rows, const SaveFormat& format, const SaveRequest& request, Site site);
 
 }  // namespace pipec::rt

@@ -100,9 +100,13 @@ bool is_simple_type(const Type* type) {
   return type->kind >= Kind::kBool && type->kind <= Kind::kString;
 }
 
-void append_folder_name(std::string& path, std::string_view field, const Type* type, const Word* value) {
-  append_escaped(path, field, is_hidden_name(field));
-  path += '=';
+std::string folder_name_prefix(std::string_view field) {
+  std::string prefix;
+  append_escaped(prefix, field, is_hidden_name(field));
+  return prefix + '=';
+}
+
+void append_folder_value(std::string& path, const Type* type, const Word* value) {
   const bool is_option = type->kind == Kind::kOption;
   std::string text;
   if (!is_option) append_text_form(text, type, value);

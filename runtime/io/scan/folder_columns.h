@@ -13,8 +13,9 @@ namespace pipec::rt {
 /// Whether a type is a String, a number, a Bool, a Date, a Timestamp or an Option of one.
 bool is_simple_type(const Type* type);
 
-/// Appends the name of the folder for a value of a simple type.
-void append_folder_name(std::string& path, std::string_view field, const Type* type, const Word* value);
+/// The name of a folder is these two: "day=" and "2020-01-01". The value is of a simple type.
+std::string folder_name_prefix(std::string_view field);
+void append_folder_value(std::string& path, const Type* type, const Word* value);
 
 /// The fields of a record that the folders above one file supply.
 class FolderColumns {

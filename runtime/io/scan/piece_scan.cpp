@@ -86,12 +86,7 @@ void PieceScan::bad_row(std::int64_t position, std::string_view cause, std::stri
   if (output_.rejects == nullptr || rejects_stopped_) return;
   const std::string padded = fmt::format("{}{}{}{:{}}", file_.path, cause, text, "", kReadPadding);
   const char* texts = padded.data();
-  const struct {
-    String file;
-    std::int64_t line;
-    String cause;
-    String text;
-  } row = {String::borrow(texts, file_.path.size()), line_at(position),
+  const RejectedRow row = {String::borrow(texts, file_.path.size()), line_at(position),
            String::borrow(texts + file_.path.size(), cause.size()),
            String::borrow(texts + file_.path.size() + cause.size(), text.size())};
   rejects_stopped_ = !output_.rejects->push({reinterpret_cast<const Word*>(&row), 1});

@@ -25,12 +25,17 @@ struct ScanSettings {
 struct ScanOutput {
   const Demand& demand;
   RowSink& rows;
-  /// Takes the skipped rows, as `rejected_row_type`. May be null.
+  /// Takes the skipped rows, one RejectedRow at a time. May be null.
   RowSink* rejects = nullptr;
   std::int64_t skipped = 0;
 };
 
-/// A record of a file, a line, a cause and a text.
+struct RejectedRow {
+  String file;
+  std::int64_t line;
+  String cause;
+  String text;
+};
 const Type* rejected_row_type();
 
 class PieceScan final : public FileScan {

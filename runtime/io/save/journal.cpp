@@ -1,0 +1,97 @@
+#include "runtime/io/save/journal.h"
+
+#include <set>
+
+#include "runtime/io/fs/listing.h"
+#include "runtime/io/fs/paths.h"
+#include "runtime/io/support.h"
+
+namespace pipec::rt {
+namespace {
+
+// Each entry of the marker starts with one of these.
+constexpr char kFresh = 'f';
+constexpr char kStaged = 's';
+constexpr char kAdded = '+';
+constexpr char kRemoved = '-';
+
+bool stays_within(const std::string& relative) {
+  return !relative.empty() && !relative.starts_with('/') && !("/" + relative + "/").contains("/../");
+}
+
+}  // namespace
+
+std::optional<Journal> Journal::read(FileSystem& files, const std::string& folder) {
+  const FileInfo marker = files.stat(join_path(folder, kIncompleteMarker));
+  if (!marker.exists()) return std::nullopt;
+  Journal journal;
+  bool is_sound = true;
+  for (const std::string& entry : unpack_texts(read_whole_file(files, marker))) {
+    const std::string path = entry.empty() ? "" : entry.substr(1);
+    is_sound &= entry[0] == kFresh || stays_within(path);
+    journal.is_fresh |= entry[0] == kFresh;
+    if (entry[0] == kStaged) journal.staged_name = path;
+    if (entry[0] == kAdded) journal.added.push_back(path);
+    if (entry[0] == kRemoved) journal.removed.push_back(path);
+  }
+  if (!is_sound || journal.staged_name.empty()) {
+    fail_with_hint(marker.path + " is damaged, so the save that left it cannot be finished",
+                   "check the folder's files, then remove that one");
+  }
+  return journal;
+}
+
+void Journal::write(FileSystem& files, const std::string& work, const std::string& folder) const {
+  std::vector<std::string> entries = {kStaged + staged_name};
+  if (is_fresh) entries.emplace_back(1, kFresh);
+  for (const std::string& path : added) entries.push_back(kAdded + path);
+  for (const std::string& path : removed) entries.push_back(kRemoved + path);
+
+  const std::string draft = join_path(join_path(work, staged_name), kIncompleteMarker);
+  write_whole_file(files, draft, pack_texts(entries));
+  files.sync(draft);
+  files.sync(work);
+  files.make_folder(folder);
+  files.move(draft, join_path(folder, kIncompleteMarker));
+  files.sync(folder);
+}
+
+void Journal::complete(FileSystem& files, const std::string& work, const std::string& folder) const {
+  const std::string staged = join_path(work, staged_name);
+  const std::string success = join_path(staged, kSuccessName);
+  // The staged _SUCCESS goes last, so while it is there, a staged file that is missing has been moved.
+  if (files.stat(success).exists()) {
+    files.remove(join_path(folder, kSuccessName));
+    const std::vector<std::string> folders = folders_above(added);
+    for (const std::string& relative : folders) files.make_folder(join_path(folder, relative));
+    for (const std::string& path : added) {
+      if (files.stat(join_path(staged, path)).exists()) files.move(join_path(staged, path), join_path(folder, path));
+    }
+    for (const std::string& path : removed) files.remove(join_path(folder, path));
+    for (const std::string& relative : folders) files.sync(join_path(folder, relative));
+    files.move(success, join_path(folder, kSuccessName));
+  } else if (!files.stat(join_path(folder, kSuccessName)).exists()) {
+    fail_with_hint(folder + " is incomplete, and the rest of the save that left it so is gone from " + staged,
+                   "remove the folder, and save it again");
+  }
+  files.remove(join_path(folder, kIncompleteMarker));
+  files.sync(folder);
+}
+
+void Journal::undo_fresh(FileSystem& files, const std::string& folder) const {
+  files.remove(join_path(folder, kSuccessName));
+  for (const std::string& path : added) files.remove(join_path(folder, path));
+  files.remove(join_path(folder, kIncompleteMarker));
+}
+
+std::vector<std::string> folders_above(const std::vector<std::string>& paths) {
+  std::set<std::string> folders = {""};
+  for (std::string_view path : paths) {
+    do {
+      path = folder_of(path);
+    } while (folders.emplace(path).second);
+  }
+  return {folders.begin(), folders.end()};
+}
+
+}  // namespace pipec::rt

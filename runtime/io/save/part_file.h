@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/io/codecs/codecs.h"
+#include "runtime/io/save/save.h"
+
+namespace pipec::rt {
+
+/// How the parts of one save are written.
+struct PartSettings {
+  FileSystem& files;
+  std::string folder;
+  const SaveFormat& format;
+  const Type* row_type;
+  Compression compression;
+};
+
+/// One part being written.
+class PartFile final : public RowSink {
+ public:
+  /// `name` is relative to the settings' folder.
+  PartFile(const PartSettings& settings, const std::string& name, bool starts_file = true);
+
+  bool push(Batch batch) override { return writer_->push(batch); }
+  void close();
+
+ private:
+  std::unique_ptr<OutputFile> file_;
+  std::unique_ptr<PartWriter> writer_;
+};
+
+}  // namespace pipec::rt
