@@ -1,10 +1,8 @@
-// Small helpers for errors and for the answers that ranks share.
+// Raising errors, and handling them on their way up.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "runtime/abi/error.h"
 
@@ -32,9 +30,5 @@ void try_to(const Work& work) {
   } catch (const JobError&) {  // NOLINT(bugprone-empty-catch)
   }
 }
-
-/// Texts without a NUL, such as paths and numbers, as one text, and back.
-std::string pack_texts(const std::vector<std::string>& texts);
-std::vector<std::string> unpack_texts(std::string_view packed);
 
 }  // namespace pipec::rt

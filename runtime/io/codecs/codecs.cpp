@@ -1,7 +1,7 @@
 #include "runtime/io/codecs/codecs.h"
 
 #include "runtime/io/fs/paths.h"
-#include "runtime/io/modules.h"
+#include "runtime/values/module_loader.h"
 
 namespace pipec::rt {
 
@@ -19,7 +19,7 @@ std::string_view extension_of(Compression compression) {
 }
 
 const Codecs& codecs() {
-  static const Codecs* const loaded = MODULE;
+  static const Codecs* const loaded = PIPE_MODULE_FUNCTION("codecs", pipe_codecs)();
   return *loaded;
 }
 

@@ -38,4 +38,7 @@ struct Codecs {
 
 const Codecs& codecs();
 
+/// The module's one entry point.
+extern "C" const Codecs* pipe_codecs();
+
 }  // namespace pipec::rt

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "runtime/io/support.h"
 #include "runtime/io/fs/paths.h"
+#include "runtime/io/support.h"
 
 namespace pipec::rt {
 
@@ -11,11 +11,13 @@ FileSystem& file_system_of(std::string_view path) {
   const std::string_view scheme = scheme_of(path);
   if (scheme.empty()) return local_file_system();
   if (scheme == "s3" || scheme == "s3a" || scheme == "hdfs") return remote_file_system(scheme);
-  fail_with_hint(fmt::format("paths that start with `{}://` are not supported", scheme), "the schemes are file://, s3://, s3a:// and hdfs://");
+  fail_with_hint(fmt::format("paths that start with `{}://` are not supported", scheme),
+                 "the schemes are file://, s3://, s3a:// and hdfs://");
 }
 
 void fail_changed_file(const std::string& path) {
-  fail_with_hint(path + " changed while the job was running", "read a copy of a file that is still being written");
+  fail_with_hint(path + " changed while the job was running",
+                 "read a copy of a file that is still being written");
 }
 
 std::string read_whole_file(FileSystem& files, const FileInfo& file) {

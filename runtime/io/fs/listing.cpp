@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <set>
 
-#include "runtime/io/support.h"
 #include "runtime/io/fs/paths.h"
+#include "runtime/io/support.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
@@ -49,7 +49,8 @@ std::set<std::string> expand_braces(const std::string& pattern) {
       continue;
     }
     const std::size_t open = text.rfind('{', close);
-    for (const std::string_view choice : split_list(std::string_view(text).substr(open + 1, close - open - 1))) {
+    for (const std::string_view choice :
+         split_list(std::string_view(text).substr(open + 1, close - open - 1))) {
       pending.push_back(text.substr(0, open).append(choice).append(text, close + 1));
     }
   }
@@ -159,9 +160,12 @@ class Collector {
     });
   }
 
-  /// A part of a saved folder is as unfinished as the whole, whose marker lies above its `name=value` folders.
+  /// A part of a saved folder is as unfinished as the whole, whose marker lies above its `name=value`
+  /// folders.
   void refuse_marks_above(const FileInfo& match) {
-    const auto is_saved_name = [](std::string_view name) { return name.starts_with("part-") || name.contains('='); };
+    const auto is_saved_name = [](std::string_view name) {
+      return name.starts_with("part-") || name.contains('=');
+    };
     for (std::string_view path = match.path; is_saved_name(name_of(path));) {
       path = folder_of(path);
       if (!checked_.emplace(path).second) return;
@@ -170,7 +174,9 @@ class Collector {
   }
 
   [[noreturn]] static void refuse(std::string_view folder) {
-    fail_with_hint(fmt::format("{} is incomplete: a save to it has not finished", folder.empty() ? "." : folder), "if that job is no longer running, the next save to the folder repairs it");
+    fail_with_hint(
+        fmt::format("{} is incomplete: a save to it has not finished", folder.empty() ? "." : folder),
+        "if that job is no longer running, the next save to the folder repairs it");
   }
 
   std::vector<MatchedFile> files_;
@@ -207,8 +213,8 @@ std::vector<MatchedFile> expand_path(std::string_view path) {
 }
 
 bool path_exists(std::string_view path) {
-  return std::ranges::all_of(items_of(path),
-                             [](std::string_view item) { return !item.empty() && !match_item(item).empty(); });
+  return std::ranges::all_of(
+      items_of(path), [](std::string_view item) { return !item.empty() && !match_item(item).empty(); });
 }
 
 }  // namespace pipec::rt

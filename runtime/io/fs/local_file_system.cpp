@@ -129,7 +129,9 @@ class LocalFileSystem final : public FileSystem {
     return found;
   }
 
-  std::unique_ptr<InputFile> open(const FileInfo& file) override { return std::make_unique<LocalInput>(file); }
+  std::unique_ptr<InputFile> open(const FileInfo& file) override {
+    return std::make_unique<LocalInput>(file);
+  }
 
   std::unique_ptr<OutputFile> create(const std::string& path) override {
     return std::make_unique<LocalOutput>(path);

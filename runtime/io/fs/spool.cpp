@@ -11,10 +11,13 @@
 
 #include "runtime/io/fs/descriptor.h"
 #include "runtime/io/support.h"
-#include "runtime/memory/budget.h"
+#include "runtime/memory/spill_file.h"
 #include "runtime/schedule/interrupt.h"
 
 namespace pipec::rt {
+
+int open_nameless_file();
+
 namespace {
 
 bool is_standard_input(const std::string& path) {
@@ -29,7 +32,7 @@ void drain(const std::string& path, const Descriptor& copy) {
   if (!stream) fail_with_errno("read", path);
   std::vector<char> block(1 << 20);
   fcntl(stream.get(), F_SETPIPE_SZ, block.size());
-  const std::string copy_name = fmt::format("a copy of {} to {}", path, spill_folder());
+  const std::string copy_name = fmt::format("a copy of {} to the spill folder", path);
   while (true) {
     pipe_check_interrupt();
     pollfd waiting = {.fd = stream.get(), .events = POLLIN};
@@ -44,18 +47,15 @@ void drain(const std::string& path, const Descriptor& copy) {
 }  // namespace
 
 bool needs_spool(const FileInfo& file) {
-  return file.kind == FileInfo::Kind::kStream || file.path.starts_with("/dev/fd/") || is_standard_input(file.path) ||
-         file.path.starts_with("/proc/") || file.path.starts_with("/sys/");
+  return file.kind == FileInfo::Kind::kStream || file.path.starts_with("/dev/fd/") ||
+         is_standard_input(file.path) || file.path.starts_with("/proc/") || file.path.starts_with("/sys/");
 }
 
 FileInfo spool(const FileInfo& stream) {
   static std::map<std::string, Descriptor> copies;
   Descriptor& copy = copies[is_standard_input(stream.path) ? "/dev/stdin" : stream.path];
   if (!copy) {
-    std::string name = spill_folder() + "/pipe-input-XXXXXX";
-    Descriptor made(mkostemp(name.data(), O_CLOEXEC));
-    if (!made) fail_with_errno("write in", spill_folder());
-    unlink(name.c_str());
+    Descriptor made(open_nameless_file());
     drain(stream.path, made);
     copy = std::move(made);
   }

@@ -1,7 +1,9 @@
 #include "runtime/io/save/journal.h"
 
+#include <cstring>
 #include <set>
 
+#include "runtime/cluster/kill_points.h"
 #include "runtime/io/fs/listing.h"
 #include "runtime/io/fs/paths.h"
 #include "runtime/io/support.h"
@@ -9,7 +11,7 @@
 namespace pipec::rt {
 namespace {
 
-// Each entry of the marker starts with one of these.
+// Each entry of the marker starts with one of these, and ends in a NUL.
 constexpr char kFresh = 'f';
 constexpr char kStaged = 's';
 constexpr char kAdded = '+';
@@ -26,7 +28,9 @@ std::optional<Journal> Journal::read(FileSystem& files, const std::string& folde
   if (!marker.exists()) return std::nullopt;
   Journal journal;
   bool is_sound = true;
-  for (const std::string& entry : unpack_texts(read_whole_file(files, marker))) {
+  const std::string content = read_whole_file(files, marker);
+  for (std::size_t at = 0; at < content.size(); at += std::strlen(&content[at]) + 1) {
+    const std::string entry = &content[at];
     const std::string path = entry.empty() ? "" : entry.substr(1);
     is_sound &= entry[0] == kFresh || stays_within(path);
     journal.is_fresh |= entry[0] == kFresh;
@@ -42,13 +46,13 @@ std::optional<Journal> Journal::read(FileSystem& files, const std::string& folde
 }
 
 void Journal::write(FileSystem& files, const std::string& work, const std::string& folder) const {
-  std::vector<std::string> entries = {kStaged + staged_name};
-  if (is_fresh) entries.emplace_back(1, kFresh);
-  for (const std::string& path : added) entries.push_back(kAdded + path);
-  for (const std::string& path : removed) entries.push_back(kRemoved + path);
+  std::string entries = kStaged + staged_name + '\0';
+  if (is_fresh) entries += {kFresh, '\0'};
+  for (const std::string& path : added) entries += kAdded + path + '\0';
+  for (const std::string& path : removed) entries += kRemoved + path + '\0';
 
   const std::string draft = join_path(join_path(work, staged_name), kIncompleteMarker);
-  write_whole_file(files, draft, pack_texts(entries));
+  write_whole_file(files, draft, entries);
   files.sync(draft);
   files.sync(work);
   files.make_folder(folder);
@@ -65,7 +69,9 @@ void Journal::complete(FileSystem& files, const std::string& work, const std::st
     const std::vector<std::string> folders = folders_above(added);
     for (const std::string& relative : folders) files.make_folder(join_path(folder, relative));
     for (const std::string& path : added) {
-      if (files.stat(join_path(staged, path)).exists()) files.move(join_path(staged, path), join_path(folder, path));
+      kill_point("move-part");
+      if (files.stat(join_path(staged, path)).exists())
+        files.move(join_path(staged, path), join_path(folder, path));
     }
     for (const std::string& path : removed) files.remove(join_path(folder, path));
     for (const std::string& relative : folders) files.sync(join_path(folder, relative));

@@ -1,5 +1,5 @@
-// Changing a folder in many steps, where one rename cannot do it. The steps are first written to the marker that
-// makes readers refuse the folder, so that whoever comes next can finish them.
+// Changing a folder in many steps, where one rename cannot do it. The steps are first written to the marker
+// that makes readers refuse the folder, so that whoever comes next can finish them.
 #pragma once
 
 #include <optional>

@@ -6,7 +6,8 @@ namespace pipec::rt {
 
 PartFile::PartFile(const PartSettings& settings, const std::string& name, bool starts_file)
     : file_(settings.files.create(join_path(settings.folder, name))) {
-  if (settings.compression != Compression::kNone) file_ = codecs().compress(std::move(file_), settings.compression);
+  if (settings.compression != Compression::kNone)
+    file_ = codecs().compress(std::move(file_), settings.compression);
   writer_ = settings.format.open(settings.row_type, *file_, starts_file);
 }
 

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <optional>
 
+#include "runtime/cluster/wire.h"
 #include "runtime/io/fs/paths.h"
 #include "runtime/io/save/table_writer.h"
 #include "runtime/io/save/target.h"
@@ -30,6 +32,26 @@ class SavingSink final : public RowSink {
   Site site_;
 };
 
+/// All partitions in turn, for one file of a format whose parts cannot be joined.
+class OnePartition final : public Node {
+ public:
+  OnePartition(const NodePtr& rows, Site site) : Node("single", rows->row_type, {rows}, site) {}
+
+  void plan() override { partitions = 1; }
+
+  Needs needs(int) const override {
+    Needs all;
+    for (int i = 0; i < parents[0]->partitions; ++i) all.parents.push_back({parents[0].get(), i});
+    return all;
+  }
+
+  bool compute(int, const Demand& demand, RowSink& sink, Task& task) override {
+    return std::ranges::all_of(needs(0).parents, [&](Needs::Partition part) {
+      return task.read(*part.node, part.partition, demand, sink);
+    });
+  }
+};
+
 Compression text_compression(const SaveRequest& request) {
   using enum Compression;
   const std::string& name = request.compression;
@@ -48,7 +70,8 @@ Compression text_compression(const SaveRequest& request) {
 /// All names of one save are equally long, so that name order is the order of the partitions.
 std::string part_name(int partition, int partitions, const PartSettings& settings) {
   const std::size_t digits = std::max<std::size_t>(5, std::to_string(partitions - 1).size());
-  return fmt::format("part-{:0{}}{}{}", partition, digits, settings.format.extension(), extension_of(settings.compression));
+  return fmt::format("part-{:0{}}{}{}", partition, digits, settings.format.extension(),
+                     extension_of(settings.compression));
 }
 
 SaveRequest request_of(const SaveOptions& options) {
@@ -57,49 +80,53 @@ SaveRequest request_of(const SaveOptions& options) {
                          .single = options.single != 0,
                          .compression = std::string(options.compression.view())};
   const auto* fields = reinterpret_cast<const String*>(options.partition_by.items());
-  for (std::int64_t i = 0; i < options.partition_by.length(); ++i) request.partition_by.emplace_back(fields[i].view());
+  for (std::int64_t i = 0; i < options.partition_by.length(); ++i)
+    request.partition_by.emplace_back(fields[i].view());
   return request;
 }
 
-std::int64_t save(const std::string& label, NodePtr rows, const SaveFormat& format, const SaveRequest& request, Site site) {
+std::int64_t save(const std::string& label, NodePtr rows, const SaveFormat& format,
+                  const SaveRequest& request, Site site) {
   std::optional<TableLayout> table;
   if (!request.partition_by.empty()) table.emplace(rows->row_type, request.partition_by);
   if (table && request.single) throw JobError("`single` and `partitionBy` cannot be used together");
   const Compression compression = format.is_text() ? text_compression(request) : Compression::kNone;
-  if (request.single && !format.is_text()) rows = COALESCE(rows, 1, site);
+  if (request.single && !format.is_text()) rows = std::make_shared<OnePartition>(rows, site);
 
   SaveTarget target(request);
   ensure_planned(*rows);
   const PartSettings settings = {target.files(), target.staged_folder(), format,
                                  table ? table->stored_type() : rows->row_type, compression};
 
-  // A summary is the paths that were written, then the number of rows.
+  // A summary is the number of rows, then the paths that were written.
   const auto write_partition = [&](int partition, Task& task) {
     const std::string name = part_name(partition, rows->partitions, settings);
+    WireWriter summary;
     const auto read_into = [&](RowSink& writer) {
       SavingSink sink(writer, site);
       task.read(*rows, partition, {}, sink);
-      return std::to_string(sink.rows);
+      summary.count(sink.rows);
     };
     if (!table) {
       PartFile file(settings, name, partition == 0 || !request.single);
-      const std::string count = read_into(file);
+      read_into(file);
       file.close();
-      return pack_texts({name, count});
+      return summary.text(name).take();
     }
     TableWriter writer(*table, settings, name);
-    const std::string count = read_into(writer);
+    read_into(writer);
     std::vector<std::string> paths;
     writer.finish(paths);
-    return pack_texts(paths) + pack_texts({count});
+    for (const std::string& path : paths) summary.text(path);
+    return summary.take();
   };
 
   std::vector<std::string> parts;
   std::int64_t saved_rows = 0;
   for (const std::string& summary : summarize_partitions(*rows, label, write_partition)) {
-    const std::vector<std::string> texts = unpack_texts(summary);
-    parts.insert(parts.end(), texts.begin(), texts.end() - 1);
-    saved_rows += std::stoll(texts.back());
+    WireReader in(summary);
+    saved_rows += in.number();
+    while (!in.at_end()) parts.emplace_back(in.text());
   }
   target.publish(parts);
   return saved_rows;
@@ -107,11 +134,13 @@ std::int64_t save(const std::string& label, NodePtr rows, const SaveFormat& form
 
 }  // namespace
 
-void save_rdd(const std::string& label, const NodePtr& rows, const SaveFormat& format, const SaveOptions& options, Site site) {
+void save_rdd(const std::string& label, const NodePtr& rows, const SaveFormat& format,
+              const SaveOptions& options, Site site) {
   save_rdd(label, rows, format, request_of(options), site);
 }
 
-std::int64_t save_rdd(const std::string& label, const NodePtr& rows, const SaveFormat& format, const SaveRequest& request, Site site) {
+std::int64_t save_rdd(const std::string& label, const NodePtr& rows, const SaveFormat& format,
+                      const SaveRequest& request, Site site) {
   return at_site(site, [&] { return save(label, rows, format, request, site); });
 }
 

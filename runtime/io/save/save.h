@@ -60,6 +60,7 @@ class SaveFormat {
 void save_rdd(const std::string& label, const NodePtr& rows, const SaveFormat& format,
               const SaveOptions& options, Site site);
 /// Gives the number of rows.
-std::int64_t save_rdd(const std::string& label, const NodePtr& rows, const SaveFormat& format, const SaveRequest& request, Site site);
+std::int64_t save_rdd(const std::string& label, const NodePtr& rows, const SaveFormat& format,
+                      const SaveRequest& request, Site site);
 
 }  // namespace pipec::rt

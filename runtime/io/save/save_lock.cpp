@@ -23,16 +23,19 @@
 namespace pipec::rt {
 namespace {
 
-/// A lock of the kernel's, which ends with its last holder. It is won as a write lock, then shared by the ranks.
+/// A lock of the kernel's, which ends with its last holder. It is won as a write lock, then shared by the
+/// ranks.
 class KernelLock final : public SaveLock {
  public:
-  explicit KernelLock(std::string folder) : folder_(std::move(folder)), path_(join_path(folder_, kLockName)) {}
+  explicit KernelLock(std::string folder)
+      : folder_(std::move(folder)), path_(join_path(folder_, kLockName)) {}
 
   bool acquire() override {
     // A job that is just finishing may remove the file, or its folder, between any two of these steps.
     while (true) {
       local_file_system().make_folder(std::string(folder_of(folder_)));
-      if (mkdir(folder_.c_str(), S_IRWXU) != 0 && errno != EEXIST) fail_with_errno("write in", std::string(folder_of(folder_)));
+      if (mkdir(folder_.c_str(), S_IRWXU) != 0 && errno != EEXIST)
+        fail_with_errno("write in", std::string(folder_of(folder_)));
       file_ = Descriptor(open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0666));
       if (!file_ && errno == ENOENT) continue;
       if (!file_) fail_with_errno("write", path_);
@@ -79,8 +82,8 @@ class KernelLock final : public SaveLock {
   Descriptor file_;
 };
 
-/// For stores without locks. A holder keeps rewriting a file of its own, and one that stays the same for a while
-/// belongs to a dead job. No two clocks are compared.
+/// For stores without locks. A holder keeps rewriting a file of its own, and one that stays the same for a
+/// while belongs to a dead job. No two clocks are compared.
 class LeaseLock final : public SaveLock {
  public:
   LeaseLock(std::string folder, const std::string& token)
@@ -138,7 +141,8 @@ class LeaseLock final : public SaveLock {
     std::mutex mutex;
     std::unique_lock lock(mutex);
     std::condition_variable_any sleeper;
-    for (std::size_t beats = 1; !sleeper.wait_for(lock, stop, kBeat, [&] { return stop.stop_requested(); }); ++beats) {
+    for (std::size_t beats = 1; !sleeper.wait_for(lock, stop, kBeat, [&] { return stop.stop_requested(); });
+         ++beats) {
       try_to([&] { write_whole_file(files_, path_, std::string(beats % 64, '.')); });
     }
   }

@@ -5,7 +5,8 @@
 
 namespace pipec::rt {
 
-/// Keeps other jobs from saving to one path. It is held for as long as any rank of the job lives, and no longer.
+/// Keeps other jobs from saving to one path. It is held for as long as any rank of the job lives, and no
+/// longer.
 class SaveLock {
  public:
   virtual ~SaveLock() = default;

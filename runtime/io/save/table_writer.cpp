@@ -20,18 +20,23 @@ constexpr std::uint32_t kBuckets = 512;
 
 }  // namespace
 
-TableLayout::TableLayout(const Type* row_type, const std::vector<std::string>& partition_by) : row_type_(row_type) {
-  if (row_type->kind != Kind::kRecord) throw JobError("`partitionBy` needs rows that are records, not " + row_type->name);
+TableLayout::TableLayout(const Type* row_type, const std::vector<std::string>& partition_by)
+    : row_type_(row_type) {
+  if (row_type->kind != Kind::kRecord)
+    throw JobError("`partitionBy` needs rows that are records, not " + row_type->name);
   const std::vector<std::string>& names = row_type->field_names;
   for (const std::string& name : partition_by) {
     const std::size_t field = std::ranges::find(names, name) - names.begin();
     if (field == names.size()) {
-      fail_with_hint(fmt::format("`partitionBy` names `{}`, which is not a field of {}", name, row_type->name),
-                     fmt::format("its fields are `{}`", fmt::join(names, "`, `")));
+      fail_with_hint(
+          fmt::format("`partitionBy` names `{}`, which is not a field of {}", name, row_type->name),
+          fmt::format("its fields are `{}`", fmt::join(names, "`, `")));
     }
-    if (std::ranges::contains(folder_fields_, field)) throw JobError(fmt::format("`partitionBy` names `{}` twice", name));
+    if (std::ranges::contains(folder_fields_, field))
+      throw JobError(fmt::format("`partitionBy` names `{}` twice", name));
     if (!is_simple_type(row_type->parts[field])) {
-      throw JobError(fmt::format("`{}` cannot name a folder: its type is {}", name, row_type->parts[field]->name));
+      throw JobError(
+          fmt::format("`{}` cannot name a folder: its type is {}", name, row_type->parts[field]->name));
     }
     folder_fields_.push_back(field);
     for (const Type::Leaf& leaf : row_type->parts[field]->leaves) {
@@ -45,7 +50,8 @@ TableLayout::TableLayout(const Type* row_type, const std::vector<std::string>& p
     if (std::ranges::contains(folder_fields_, field)) continue;
     stored_names.push_back(names[field]);
     stored_fields.push_back(row_type->parts[field]);
-    for (int word = 0; word < row_type->parts[field]->words; ++word) stored_words_.push_back(row_type->offsets[field] + word);
+    for (int word = 0; word < row_type->parts[field]->words; ++word)
+      stored_words_.push_back(row_type->offsets[field] + word);
   }
   if (stored_words_.empty()) throw JobError("`partitionBy` must leave at least one field for the files");
   stored_type_ = Type::record(row_type->name, std::move(stored_names), std::move(stored_fields));
@@ -91,7 +97,8 @@ bool TableWriter::push(Batch batch) {
     }
   }
   for (OpenPart& part : open_parts_) {
-    if (!part.rows.empty()) part.file->push({part.rows.data(), part.rows.size() / layout_.stored_type()->words});
+    if (!part.rows.empty())
+      part.file->push({part.rows.data(), part.rows.size() / layout_.stored_type()->words});
     part.rows.clear();
   }
   if (!buckets.empty()) {

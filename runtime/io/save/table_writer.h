@@ -34,8 +34,8 @@ class TableLayout {
   std::vector<int> stored_words_;
 };
 
-/// Writes the rows of one partition to a part in each of their folders. Only a few parts are open at once: the
-/// rows of other folders are set aside in pages, which can spill, and are written afterwards.
+/// Writes the rows of one partition to a part in each of their folders. Only a few parts are open at once:
+/// the rows of other folders are set aside in pages, which can spill, and are written afterwards.
 class TableWriter final : public RowSink {
  public:
   TableWriter(const TableLayout& layout, const PartSettings& settings, std::string part_name);

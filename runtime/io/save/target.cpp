@@ -10,6 +10,8 @@
 #include <random>
 #include <set>
 
+#include "runtime/cluster/kill_points.h"
+#include "runtime/cluster/wire.h"
 #include "runtime/io/fs/listing.h"
 #include "runtime/io/fs/paths.h"
 #include "runtime/io/save/journal.h"
@@ -28,8 +30,9 @@ bool is_saved_name(std::string_view name) {
   constexpr std::string_view kStem = "part-";
   constexpr std::size_t kDigits = 5;
   if (name.starts_with('.') && name.ends_with(".crc")) name = name.substr(1, name.rfind('.') - 1);
-  return name == kSuccessName || (name.starts_with(kStem) && name.size() >= kStem.size() + kDigits &&
-                                  name.find_first_not_of("0123456789", kStem.size()) >= kStem.size() + kDigits);
+  return name == kSuccessName ||
+         (name.starts_with(kStem) && name.size() >= kStem.size() + kDigits &&
+          name.find_first_not_of("0123456789", kStem.size()) >= kStem.size() + kDigits);
 }
 
 /// A volume in a container is the usual case of a folder that cannot be renamed.
@@ -62,12 +65,13 @@ void join_files(FileSystem& files, const std::string& folder, const std::vector<
 
 SaveTarget::SaveTarget(const SaveRequest& request)
     : request_(request), files_(file_system_of(plain_path(request.path))) {
-  const std::vector<std::string> claimed = unpack_texts(decide([&](bool) { return claim(); }));
-  path_ = claimed[0];
-  work_ = claimed[1];
-  staged_ = claimed[2];
-  staged_identity_ = std::stoull(claimed[3]);
-  was_there_ = !claimed[4].empty();
+  const std::string claimed = decide([&](bool) { return claim(); });
+  WireReader in(claimed);
+  path_ = in.text();
+  work_ = in.text();
+  staged_ = in.text();
+  staged_identity_ = in.plain<std::uint64_t>();
+  was_there_ = in.plain<bool>();
   if (!lock_) lock_ = make_save_lock(work_, std::string(name_of(staged_)));
   lock_->join();
 }
@@ -78,7 +82,9 @@ SaveTarget::~SaveTarget() {
 
 void SaveTarget::publish(const std::vector<std::string>& parts) {
   decide([&](bool repeated) {
+    kill_point("publish");
     commit(parts, repeated);
+    kill_point("published");
     try_to([&] { clear_up(); });
     return std::string();
   });
@@ -99,7 +105,13 @@ std::string SaveTarget::claim() {
     try_to([&] { clear_up(); });
     throw;
   }
-  return pack_texts({path_, work_, staged_, std::to_string(files_.stat(staged_).identity), was_there_ ? "yes" : ""});
+  return WireWriter()
+      .text(path_)
+      .text(work_)
+      .text(staged_)
+      .plain(files_.stat(staged_).identity)
+      .plain(was_there_)
+      .take();
 }
 
 void SaveTarget::choose_folders() {
@@ -111,7 +123,8 @@ void SaveTarget::choose_folders() {
                      "`foreach(row => println(row))` writes rows to standard output");
     }
     std::error_code error;
-    const std::filesystem::path resolved = std::filesystem::weakly_canonical(std::filesystem::absolute(path_, error), error);
+    const std::filesystem::path resolved =
+        std::filesystem::weakly_canonical(std::filesystem::absolute(path_, error), error);
     if (error) throw JobError(fmt::format("cannot save to {}: {}", path_, error.message()));
     path_ = plain_path(resolved.string());
   }
@@ -137,29 +150,36 @@ bool SaveTarget::repair() {
 
 void SaveTarget::refuse_existing() const {
   if (!request_.overwrite) {
-    fail_with_hint(request_.path + " already exists", fmt::format("`{} = true` replaces it", request_.overwrite_option));
+    fail_with_hint(request_.path + " already exists",
+                   fmt::format("`{} = true` replaces it", request_.overwrite_option));
   }
   if (files_.stat(path_).is_folder()) check_entries("", nullptr);
 }
 
-/// Refuses a folder of the old data that holds what this save would not have put there. Adds its parts to `parts`.
+/// Refuses a folder of the old data that holds what this save would not have put there. Adds its parts to
+/// `parts`.
 void SaveTarget::check_entries(const std::string& relative, std::vector<std::string>* parts) const {
   const std::size_t depth = relative.empty() ? 0 : 1 + std::ranges::count(relative, '/');
   const bool holds_parts = depth == request_.partition_by.size();
   const std::string folder_prefix = holds_parts ? "" : folder_name_prefix(request_.partition_by[depth]);
   for (const FileInfo& entry : files_.list(join_path(path_, relative))) {
     const std::string_view name = name_of(entry.path);
-    const bool is_saved_file = !entry.is_folder() && is_saved_name(name) && (holds_parts || is_hidden_name(name));
+    const bool is_saved_file =
+        !entry.is_folder() && is_saved_name(name) && (holds_parts || is_hidden_name(name));
     if (is_saved_file && parts != nullptr) parts->push_back(join_path(relative, name));
-    if (is_saved_file || entry.path == work_ || (!holds_parts && entry.is_folder() && name.starts_with(folder_prefix))) continue;
-    fail_with_hint(fmt::format("will not overwrite {}: it holds {}, which is not {}", request_.path, join_path(relative, name),
+    if (is_saved_file || entry.path == work_ ||
+        (!holds_parts && entry.is_folder() && name.starts_with(folder_prefix)))
+      continue;
+    fail_with_hint(fmt::format("will not overwrite {}: it holds {}, which is not {}", request_.path,
+                               join_path(relative, name),
                                holds_parts ? "a saved part" : fmt::format("a `{}` folder", folder_prefix)),
                    "save to another path, or remove what is there yourself");
   }
 }
 
 void SaveTarget::commit(const std::vector<std::string>& parts, bool repeated) {
-  if (const std::optional<Journal> journal = Journal::read(files_, path_)) return journal->complete(files_, work_, path_);
+  if (const std::optional<Journal> journal = Journal::read(files_, path_))
+    return journal->complete(files_, work_, path_);
   const FileInfo old = files_.stat(path_);
   if (old.exists() && old.identity != 0 && old.identity == staged_identity_) return;
 
@@ -169,8 +189,9 @@ void SaveTarget::commit(const std::vector<std::string>& parts, bool repeated) {
   if (const auto missing = std::ranges::find_if_not(parts, is_staged); missing != parts.end()) {
     // The rank that was lost had published them.
     if (repeated && old.exists()) return;
-    fail_with_hint(fmt::format("cannot finish {}: {} is missing", request_.path, join_path(staged_, *missing)),
-                   "all ranks must see the same file system");
+    fail_with_hint(
+        fmt::format("cannot finish {}: {} is missing", request_.path, join_path(staged_, *missing)),
+        "all ranks must see the same file system");
   }
   // Something may have come to the path while the job ran.
   if (old.exists() && !repeated && (old.identity != 0 || was_there_)) refuse_existing();
@@ -197,9 +218,11 @@ void SaveTarget::commit_folder(const std::vector<std::string>& parts) {
   for (const std::string& folder : folders) files_.sync(join_path(staged_, folder));
 
   const FileInfo old = files_.stat(path_);
-  const bool keeps_some = old.is_folder() && (!request_.partition_by.empty() || work_.starts_with(path_ + "/"));
+  const bool keeps_some =
+      old.is_folder() && (!request_.partition_by.empty() || work_.starts_with(path_ + "/"));
   if (!keeps_some && files_.swap_in(staged_, path_)) return;
-  if (old.exists() && !old.is_folder()) throw JobError(fmt::format("cannot replace the file {} with a folder", request_.path));
+  if (old.exists() && !old.is_folder())
+    throw JobError(fmt::format("cannot replace the file {} with a folder", request_.path));
 
   Journal journal = {.staged_name = std::string(name_of(staged_)), .is_fresh = !was_there_, .added = parts};
   for (const std::string& folder : folders) {

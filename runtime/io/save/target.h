@@ -1,4 +1,5 @@
-// The path of a save, from claiming it to publishing at it. Parts are written in a hidden work folder beside it:
+// The path of a save, from claiming it to publishing at it. Parts are written in a hidden work folder beside
+// it:
 //
 //   out/                     the old data, untouched until the new is complete
 //   .out.pipe-save/lock

@@ -16,7 +16,8 @@ namespace {
 /// Covers the Latin, Greek and Cyrillic letters, whose cases lie a fixed distance apart.
 char32_t lower_case(char32_t letter) {
   const auto within = [&](char32_t first, char32_t last) { return letter >= first && letter <= last; };
-  if (within('A', 'Z') || (within(0xc0, 0xde) && letter != 0xd7) || within(0x391, 0x3a9) || within(0x410, 0x42f)) {
+  if (within('A', 'Z') || (within(0xc0, 0xde) && letter != 0xd7) || within(0x391, 0x3a9) ||
+      within(0x410, 0x42f)) {
     return letter + 32;
   }
   if (within(0x400, 0x40f)) return letter + 80;
@@ -47,7 +48,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 
 /// Whether two loose names differ as by a slip of the hand. `line1` and `line2` are meant to differ.
 bool nearly_same(const std::string& a, const std::string& b) {
-  const auto stem = [](const std::string& name) { return name.substr(0, name.find_last_not_of("0123456789") + 1); };
+  const auto stem = [](const std::string& name) {
+    return name.substr(0, name.find_last_not_of("0123456789") + 1);
+  };
   const auto [shorter, longer] = std::minmax({a.size(), b.size()});
   const std::size_t allowed = longer < 4 ? 0 : longer < 9 ? 1 : 2;
   return longer - shorter <= allowed && (a == b || stem(a) != stem(b)) && edit_distance(a, b) <= allowed;
@@ -59,7 +62,8 @@ std::string list_columns(std::span<const std::string> columns) {
   for (const std::string& column : columns.first(std::min(columns.size(), kMostListed))) {
     list += (list.empty() ? "" : ", ") + quote_excerpt(column);
   }
-  return columns.size() > kMostListed ? fmt::format("{} and {} more", list, columns.size() - kMostListed) : list;
+  return columns.size() > kMostListed ? fmt::format("{} and {} more", list, columns.size() - kMostListed)
+                                      : list;
 }
 
 }  // namespace
@@ -71,7 +75,8 @@ std::string loose_name(std::string_view name) {
     const Character next = first_character(name);
     if (next.code_point == Character::kInvalid) {
       loose += name[0];
-    } else if (!is_ascii_space(name[0]) && name[0] != '_' && name[0] != '-' && next.code_point != kNoBreakSpace) {
+    } else if (!is_ascii_space(name[0]) && name[0] != '_' && name[0] != '-' &&
+               next.code_point != kNoBreakSpace) {
       append_utf8(loose, lower_case(next.code_point));
     }
     name.remove_prefix(next.size);
@@ -104,8 +109,8 @@ std::vector<int> find_columns(const Type* record, std::span<const std::string> c
   return found;
 }
 
-std::vector<int> match_columns(const Type* record, std::span<const std::string> columns, std::string_view origin,
-                               const std::vector<bool>& supplied) {
+std::vector<int> match_columns(const Type* record, std::span<const std::string> columns,
+                               std::string_view origin, const std::vector<bool>& supplied) {
   std::vector<int> found = find_columns(record, columns);
   std::vector<std::string> unclaimed(columns.size());
   if (std::ranges::contains(found, kNoColumn)) std::ranges::transform(columns, unclaimed.begin(), loose_name);
@@ -121,16 +126,18 @@ std::vector<int> match_columns(const Type* record, std::span<const std::string> 
     if (found[field] >= 0) continue;
     const std::string& name = record->field_names[field];
     const std::string loose = loose_name(name);
-    const auto near = std::ranges::find_if(unclaimed, [&](const std::string& other) { return nearly_same(loose, other); });
+    const auto near =
+        std::ranges::find_if(unclaimed, [&](const std::string& other) { return nearly_same(loose, other); });
     const bool is_repeated = found[field] == kSeveralColumns;
     if (!is_repeated && near == unclaimed.end() && record->parts[field]->kind == Kind::kOption) continue;
 
-    JobError error(fmt::format("{} has {} column for the field `{}` of {}", origin, is_repeated ? "more than one" : "no",
-                               name, record->name));
+    JobError error(fmt::format("{} has {} column for the field `{}` of {}", origin,
+                               is_repeated ? "more than one" : "no", name, record->name));
     error.notes.push_back("note: its columns are " + list_columns(columns));
     if (!is_repeated) {
       error.notes.push_back(near != unclaimed.end()
-                                ? "hint: did you mean " + quote_excerpt(columns[near - unclaimed.begin()]) + "?"
+                                ? "hint: did you mean " + quote_excerpt(columns[near - unclaimed.begin()]) +
+                                      "?"
                                 : "hint: a field that is an Option may lack its column");
     }
     throw error;

@@ -1,4 +1,5 @@
 // exists and listFiles.
+#include "runtime/cluster/wire.h"
 #include "runtime/io/fs/listing.h"
 #include "runtime/io/support.h"
 #include "runtime/schedule/jobs.h"
@@ -13,14 +14,15 @@ extern "C" std::int64_t pipe_path_exists(const String* path, Site site) {
 
 extern "C" void pipe_list_files(List* result, const String* path, Site site) {
   const auto look = [&](bool) {
-    std::vector<std::string> paths;
-    for (MatchedFile& file : expand_path(path->view())) paths.push_back(std::move(file.path));
-    return pack_texts(paths);
+    WireWriter out;
+    for (const MatchedFile& file : expand_path(path->view())) out.text(file.path);
+    return out.take();
   };
-  const std::vector<std::string> paths = unpack_texts(at_site(site, [&] { return decide(look); }));
-  *result = make_list(Type::of(Kind::kString), std::ssize(paths));
-  auto* item = reinterpret_cast<String*>(result->items());
-  for (const std::string& found : paths) *item++ = make_string(found);
+  const std::string paths = at_site(site, [&] { return decide(look); });
+  *result = {};
+  for (WireReader in(paths); !in.at_end();) {
+    *reinterpret_cast<String*>(push_item(Type::of(Kind::kString), *result)) = make_string(in.text());
+  }
 }
 
 }  // namespace pipec::rt

@@ -12,14 +12,14 @@ namespace {
 
 class FileNode final : public Node {
  public:
-  FileNode(std::string label, const Type* row_type, std::unique_ptr<FileFormat> format, const ReadOptions& options,
-           Site site)
+  FileNode(std::string label, const Type* row_type, std::unique_ptr<FileFormat> format,
+           const ReadOptions& options, Site site)
       : Node(std::move(label), row_type, {}, site),
         path_(options.path.view()),
         wanted_partitions_(options.partitions),
         policy_(options),
-        files_(std::make_shared<FileSet>(
-            ScanSettings{row_type, std::move(format), std::string(options.encoding.view()), policy_.skips()})) {
+        files_(std::make_shared<FileSet>(ScanSettings{
+            row_type, std::move(format), std::string(options.encoding.view()), policy_.skips()})) {
     check_partition_count(wanted_partitions_, site);
   }
 
@@ -91,7 +91,8 @@ class PathPrefixer final : public RowSink {
 class FileNameNode final : public Node {
  public:
   FileNameNode(const std::shared_ptr<FileNode>& source, Site site)
-      : Node("withFileName", Type::of(Kind::kTuple, {Type::of(Kind::kString), source->row_type}), {source}, site),
+      : Node("withFileName", Type::of(Kind::kTuple, {Type::of(Kind::kString), source->row_type}), {source},
+             site),
         source_(source) {}
 
   void plan() override { partitions = source_->partitions; }
@@ -101,10 +102,12 @@ class FileNameNode final : public Node {
     Demand of_rows = {.order_matters = demand.order_matters};
     if (!demand.used_leaves.empty()) of_rows.used_leaves = demand.used_leaves.substr(1);
     for (const Demand::Condition& condition : demand.conditions) {
-      if (condition.leaf > 0) of_rows.conditions.push_back({condition.leaf - 1, condition.comparison, condition.operand});
+      if (condition.leaf > 0)
+        of_rows.conditions.push_back({condition.leaf - 1, condition.comparison, condition.operand});
     }
     PathPrefixer prefixer(source_->row_type, sink);
-    return source_->read(partition, of_rows, prefixer, [&](const std::string& path) { prefixer.set_path(path); });
+    return source_->read(partition, of_rows, prefixer,
+                         [&](const std::string& path) { prefixer.set_path(path); });
   }
 
   std::int64_t estimated_bytes() const override { return source_->estimated_bytes(); }

@@ -38,7 +38,8 @@ std::string unescape(std::string_view text) {
   for (std::size_t i = 0; i < text.size(); ++i) {
     unsigned char code = 0;
     const char* digits = text.data() + i + 1;
-    const bool is_escape = text[i] == '%' && i + 2 < text.size() && std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
+    const bool is_escape = text[i] == '%' && i + 2 < text.size() &&
+                           std::from_chars(digits, digits + 2, code, 16).ptr == digits + 2;
     plain += is_escape ? static_cast<char>(code) : text[i];
     if (is_escape) i += 2;
   }
@@ -126,12 +127,14 @@ FolderColumns::FolderColumns(const Type* row_type, const MatchedFile& file)
   for (std::string_view folder = folder_of(path_); folder.size() > 1; folder = folder_of(folder)) {
     const std::string_view name = name_of(folder);
     const std::size_t equals = name.find('=');
-    if (equals == std::string_view::npos || std::ranges::contains(names, unescape(name.substr(0, equals)))) continue;
+    if (equals == std::string_view::npos || std::ranges::contains(names, unescape(name.substr(0, equals))))
+      continue;
     names.push_back(unescape(name.substr(0, equals)));
     const std::string_view value = name.substr(equals + 1);
-    folders.push_back({.was_spelt_out = folder.size() <= file.named_length,
-                       .has_value = value != kNoValue,
-                       .padded_text = (value != kNoValue ? unescape(value) : "") + std::string(kReadPadding, '\0')});
+    folders.push_back(
+        {.was_spelt_out = folder.size() <= file.named_length,
+         .has_value = value != kNoValue,
+         .padded_text = (value != kNoValue ? unescape(value) : "") + std::string(kReadPadding, '\0')});
   }
   const std::vector<int> found = find_columns(row_type, names);
   for (std::size_t field = 0; field < found.size(); ++field) {

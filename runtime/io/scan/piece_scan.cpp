@@ -5,6 +5,7 @@
 #include "runtime/io/scan/columns.h"
 #include "runtime/io/support.h"
 #include "runtime/io/text/text_window.h"
+#include "runtime/schedule/node.h"
 #include "runtime/values/utf8.h"
 #include "runtime/values/value_ops.h"
 
@@ -12,7 +13,8 @@ namespace pipec::rt {
 
 const Type* rejected_row_type() {
   const Type* text = Type::of(Kind::kString);
-  return Type::record("Rejected", {"file", "line", "cause", "text"}, {text, Type::of(Kind::kInt), text, text});
+  return Type::record("Rejected", {"file", "line", "cause", "text"},
+                      {text, Type::of(Kind::kInt), text, text});
 }
 
 std::string quote_excerpt(std::string_view text) {
@@ -23,7 +25,8 @@ std::string quote_excerpt(std::string_view text) {
     if (code == '\n' || code == '\r' || code == '\t') {
       quoted += code == '\n' ? "\\n" : code == '\r' ? "\\r" : "\\t";
     } else if (code == Character::kInvalid || code < ' ' || (code >= 0x7f && code < 0xa0)) {
-      for (const char byte : text.substr(0, size)) quoted += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+      for (const char byte : text.substr(0, size))
+        quoted += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
     } else {
       quoted += text.substr(0, size);
     }
@@ -32,8 +35,8 @@ std::string quote_excerpt(std::string_view text) {
   return quoted + (text.empty() ? "`" : "`...");
 }
 
-PieceScan::PieceScan(const ScanSettings& settings, const SourceFile& file, FilePiece piece, KnownLines& known_lines,
-                     ScanOutput& output)
+PieceScan::PieceScan(const ScanSettings& settings, const SourceFile& file, FilePiece piece,
+                     KnownLines& known_lines, ScanOutput& output)
     : settings_(settings),
       file_(file),
       piece_(piece),
@@ -50,6 +53,7 @@ bool PieceScan::run() {
   try {
     const bool wants_more = settings_.format->read(*this);
     input_->check_unchanged();
+    if (wants_more) count_input_bytes(piece_.end - piece_.begin);
     return wants_more && !rejects_stopped_;
   } catch (const RowTooLong& row) {
     fail(row.position, fmt::format("the row is longer than the limit of {} MiB", kMaxRowBytes >> 20),
@@ -74,7 +78,8 @@ std::vector<int> PieceScan::match_columns(std::span<const std::string> columns) 
   return rt::match_columns(row_type(), columns, file_.path, folders_.supplied());
 }
 
-void PieceScan::bad_row(std::int64_t position, std::string_view cause, std::string_view text, std::string_view hint) {
+void PieceScan::bad_row(std::int64_t position, std::string_view cause, std::string_view text,
+                        std::string_view hint) {
   if (!settings_.skips_bad_rows) {
     JobError error(fmt::format("{}: {}", place_of(position), cause));
     if (!text.empty()) error.notes.push_back("note: the row is " + quote_excerpt(text));
@@ -87,8 +92,8 @@ void PieceScan::bad_row(std::int64_t position, std::string_view cause, std::stri
   const std::string padded = fmt::format("{}{}{}{:{}}", file_.path, cause, text, "", kReadPadding);
   const char* texts = padded.data();
   const RejectedRow row = {String::borrow(texts, file_.path.size()), line_at(position),
-           String::borrow(texts + file_.path.size(), cause.size()),
-           String::borrow(texts + file_.path.size() + cause.size(), text.size())};
+                           String::borrow(texts + file_.path.size(), cause.size()),
+                           String::borrow(texts + file_.path.size() + cause.size(), text.size())};
   rejects_stopped_ = !output_.rejects->push({reinterpret_cast<const Word*>(&row), 1});
 }
 

@@ -56,7 +56,8 @@ class PieceScan final : public FileScan {
   const std::vector<bool>& folder_fields() const override { return folders_.supplied(); }
   std::vector<int> match_columns(std::span<const std::string> columns) override;
   bool skips_bad_rows() const override { return settings_.skips_bad_rows; }
-  void bad_row(std::int64_t position, std::string_view cause, std::string_view text, std::string_view hint) override;
+  void bad_row(std::int64_t position, std::string_view cause, std::string_view text,
+               std::string_view hint) override;
   [[noreturn]] void fail(std::int64_t position, std::string_view cause, std::string_view hint) override;
 
  private:

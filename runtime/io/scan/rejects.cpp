@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "runtime/abi/entry_points.h"
+#include "runtime/cluster/wire.h"
 #include "runtime/io/csv/csv_writer.h"
 #include "runtime/io/support.h"
 #include "runtime/schedule/counters.h"
@@ -65,9 +66,11 @@ BadRowPolicy::BadRowPolicy(const ReadOptions& options)
     throw JobError(fmt::format(R"(`onError` is "fail" or "skip", not "{}")", options.on_error.view()));
   }
   if (options.max_errors != kAutomatic) max_errors_ = options.max_errors;
-  if (max_errors_.value_or(0) < 0) throw JobError(fmt::format("`maxErrors` cannot be {}", options.max_errors));
+  if (max_errors_.value_or(0) < 0)
+    throw JobError(fmt::format("`maxErrors` cannot be {}", options.max_errors));
   if (!skips_ && (max_errors_ || !rejects_path_.empty())) {
-    fail_with_hint(fmt::format("`{}` is about skipped rows, but none are skipped", max_errors_ ? "maxErrors" : "rejects"),
+    fail_with_hint(fmt::format("`{}` is about skipped rows, but none are skipped",
+                               max_errors_ ? "maxErrors" : "rejects"),
                    R"(add `onError = "skip"`)");
   }
 }
@@ -82,7 +85,8 @@ void BadRowPolicy::prepare(const std::shared_ptr<const FileSet>& files, const st
   const NodePtr rejected = std::make_shared<RejectedNode>(files, site);
   std::int64_t most_rejected = INT64_MAX;
   if (!rejects_path_.empty()) {
-    const SaveRequest request = {.path = rejects_path_, .overwrite = overwrites_rejects_, .overwrite_option = "overwriteRejects"};
+    const SaveRequest request = {
+        .path = rejects_path_, .overwrite = overwrites_rejects_, .overwrite_option = "overwriteRejects"};
     most_rejected = save_rdd("rejects", rejected, CsvSaveFormat({}), request, site);
   }
   if (max_errors_ && most_rejected > *max_errors_) refuse_excess(*rejected, path);
@@ -98,14 +102,15 @@ void BadRowPolicy::refuse_excess(Node& rejected, const std::string& path) const 
   const auto summarize = [&](int partition, Task& task) {
     RejectCounter counter(limit);
     task.read(rejected, partition, {}, counter);
-    return pack_texts({std::to_string(counter.count), counter.first});
+    return WireWriter().text(counter.first).number(counter.count).take();
   };
   std::int64_t total = 0;
   std::string first;
   for (const std::string& summary : summarize_partitions(rejected, "maxErrors", summarize)) {
-    const std::vector<std::string> texts = unpack_texts(summary);
-    if (total == 0) first = texts[1];
-    total += std::stoll(texts[0]);
+    WireReader in(summary);
+    const std::string_view first_here = in.text();
+    if (total == 0) first = first_here;
+    total += in.number();
   }
   if (total <= limit) return;
   JobError error(fmt::format("{} has more bad rows than `maxErrors = {}` allows", path, limit));

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "runtime/abi/entry_points.h"
+#include "runtime/cluster/wire.h"
 #include "runtime/io/codecs/codecs.h"
 #include "runtime/io/fs/spool.h"
-#include "runtime/io/support.h"
 #include "runtime/schedule/jobs.h"
 
 namespace pipec::rt {
@@ -31,7 +31,8 @@ std::int64_t divide_rounding_up(__int128 number, std::int64_t divisor) {
 }
 
 std::int64_t automatic_partitions(std::int64_t total) {
-  const std::int64_t size = std::clamp(divide_rounding_up(total, kUsualPartitions), kSmallestPartition, kLargestPartition);
+  const std::int64_t size =
+      std::clamp(divide_rounding_up(total, kUsualPartitions), kSmallestPartition, kLargestPartition);
   return std::clamp<std::int64_t>(divide_rounding_up(total, size), 1, kMostPartitions);
 }
 
@@ -51,24 +52,26 @@ std::vector<SourceFile> find_source_files(const std::string& path) {
 }
 
 std::vector<SourceFile> survey_files(const std::string& path) {
-  constexpr std::size_t kTextsPerFile = 5;
-  std::vector<std::string> texts = unpack_texts(decide([&](bool) {
-    std::string packed;
+  const std::string survey = decide([&](bool) {
+    WireWriter out;
     for (const SourceFile& file : find_source_files(path)) {
-      packed += pack_texts({file.path, file.spool_path, std::to_string(file.size), std::to_string(file.modified),
-                            std::to_string(file.named_length)});
+      out.text(file.path)
+          .text(file.spool_path)
+          .number(file.size)
+          .number(file.modified)
+          .count(file.named_length);
     }
-    return packed;
-  }));
-  std::vector<SourceFile> files(texts.size() / kTextsPerFile);
-  auto text = texts.begin();
-  for (SourceFile& file : files) {
+    return out.take();
+  });
+  std::vector<SourceFile> files;
+  for (WireReader in(survey); !in.at_end();) {
+    SourceFile& file = files.emplace_back();
     file.kind = FileInfo::Kind::kFile;
-    file.path = std::move(*text++);
-    file.spool_path = std::move(*text++);
-    file.size = std::stoll(*text++);
-    file.modified = std::stoll(*text++);
-    file.named_length = std::stoull(*text++);
+    file.path = in.text();
+    file.spool_path = in.text();
+    file.size = in.number();
+    file.modified = in.number();
+    file.named_length = in.count();
   }
   return files;
 }
@@ -102,8 +105,10 @@ std::vector<std::vector<FilePiece>> share_out(const std::vector<SourceFile>& fil
                              (is_automatic && file.size < kSmallestPartition);
     std::int64_t begin = 0;
     do {
-      const auto partition = static_cast<std::int64_t>(static_cast<__int128>(start + begin) * partitions / total);
-      const std::int64_t cut = divide_rounding_up(static_cast<__int128>(partition + 1) * total, partitions) - start;
+      const auto partition =
+          static_cast<std::int64_t>(static_cast<__int128>(start + begin) * partitions / total);
+      const std::int64_t cut =
+          divide_rounding_up(static_cast<__int128>(partition + 1) * total, partitions) - start;
       const std::int64_t end = stays_whole ? file.size : std::min(cut, file.size);
       shares[partition].push_back({index, begin, end});
       begin = end;

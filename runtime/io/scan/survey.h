@@ -32,7 +32,8 @@ struct FilePiece {
 /// A guess at the size of a file's content.
 std::int64_t unpacked_size(const FileInfo& file, FileFormat::Layout layout);
 
-/// Cuts large files and packs small ones into about equal partitions, in order. `partitions` may be kAutomatic.
+/// Cuts large files and packs small ones into about equal partitions, in order. `partitions` may be
+/// kAutomatic.
 std::vector<std::vector<FilePiece>> share_out(const std::vector<SourceFile>& files, FileFormat::Layout layout,
                                               std::int64_t partitions);
 

@@ -16,7 +16,8 @@ constexpr std::int64_t kBytesBetweenNotes = 1 << 20;
 std::int64_t LineCounter::line_at(std::int64_t position) {
   if (!stream_ || position < position_) restart_before(position);
   while (position_ < position) {
-    const std::string_view chunk(buffer_.data(), stream_->read(buffer_.data(), std::min(position - position_, kChunkBytes)));
+    const std::string_view chunk(buffer_.data(),
+                                 stream_->read(buffer_.data(), std::min(position - position_, kChunkBytes)));
     if (chunk.empty()) break;
     line_ += count_line_ends(chunk) - (after_return_ && chunk.front() == '\n' ? 1 : 0);
     after_return_ = chunk.back() == '\r';

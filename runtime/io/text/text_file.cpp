@@ -80,7 +80,8 @@ std::string TextFile::head(std::size_t size) {
 }
 
 std::unique_ptr<ByteStream> TextFile::open(TextRange range) {
-  if (is_divisible() || range.begin == range.end) return std::make_unique<FileBytes>(input_, range.begin, range.end);
+  if (is_divisible() || range.begin == range.end)
+    return std::make_unique<FileBytes>(input_, range.begin, range.end);
   std::unique_ptr<ByteStream> bytes = open_bytes();
   read_up_to(*bytes, mark_bytes_);
   return encoding_.empty() ? std::move(bytes) : codecs().decode(std::move(bytes), encoding_, file_.path);
@@ -96,7 +97,6 @@ std::unique_ptr<ByteStream> TextFile::open_bytes() {
   return codecs().decompress(std::move(bytes), compression_, file_.path);
 }
 
-/// Gives `limit`, or more, if no line starts before it.
 std::int64_t TextFile::next_line_start(std::int64_t offset, std::int64_t limit) {
   if (offset <= mark_bytes_) return mark_bytes_;
   std::size_t probe_bytes = 1 << 10;

@@ -33,6 +33,9 @@ class TextFile {
   TextRange whole() const;
   /// The lines that start within these bytes. An indivisible file has all its lines at byte 0.
   TextRange lines_starting_in(std::int64_t begin, std::int64_t end);
+  /// In a divisible file, where the first line at or after `offset` starts, or `limit` or more if none does
+  /// before it.
+  std::int64_t next_line_start(std::int64_t offset, std::int64_t limit);
   /// Up to `size` bytes from the start.
   std::string head(std::size_t size);
   /// An indivisible file opens only from its start.
@@ -42,7 +45,6 @@ class TextFile {
 
  private:
   std::unique_ptr<ByteStream> open_bytes();
-  std::int64_t next_line_start(std::int64_t offset, std::int64_t limit);
 
   const FileInfo& file_;
   InputFile& input_;

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "runtime/io/scan/file_source.h"
+#include "runtime/io/text/borrow.h"
 #include "runtime/io/text/lines.h"
 #include "runtime/io/text/text_window.h"
 #include "runtime/values/strings.h"
@@ -38,7 +39,7 @@ class LinesFormat final : public FileFormat {
         const std::size_t count = literal.empty() ? cut_lines(text, lines, kBatchRows)
                                                   : cut_lines_containing(literal, text, lines, kBatchRows);
         for (std::size_t i = 0; i < count; ++i) {
-          rows[i] = String::borrow(lines[i].data(), lines[i].size());
+          rows[i] = borrow_any_length(lines[i].data(), lines[i].size());
           kept_bytes += lines[i].size();
         }
         if (!scan.push({reinterpret_cast<const Word*>(rows), count}, position_of)) return false;
@@ -63,7 +64,8 @@ class WholeFilesFormat final : public FileFormat {
       const std::size_t size = read_content(scan, content);
       row[1] = String::borrow(content.data(), size);
     }
-    return scan.push({reinterpret_cast<const Word*>(row), 1}, [](std::size_t) { return FileScan::kWholeFile; });
+    return scan.push({reinterpret_cast<const Word*>(row), 1},
+                     [](std::size_t) { return FileScan::kWholeFile; });
   }
 
  private:
@@ -72,7 +74,8 @@ class WholeFilesFormat final : public FileFormat {
   /// Leaves padding after the content, whose size it gives.
   static std::size_t read_content(FileScan& scan, std::string& content) {
     const auto refuse = [&] {
-      scan.fail(FileScan::kWholeFile, fmt::format("the content is over {} GiB, which is the limit for one row", kMaxBytes >> 30),
+      scan.fail(FileScan::kWholeFile,
+                fmt::format("the content is over {} GiB, which is the limit for one row", kMaxBytes >> 30),
                 "`textFile` reads a file of any size, line by line");
     };
     if (static_cast<std::size_t>(scan.file().size) > kMaxBytes) refuse();
@@ -91,7 +94,8 @@ class WholeFilesFormat final : public FileFormat {
 }  // namespace
 
 extern "C" void pipe_read_lines(Reference* result, const ReadOptions* options, Site site) {
-  *result = make_file_rdd("textFile", Type::of(Kind::kString), std::make_unique<LinesFormat>(), *options, site);
+  *result =
+      make_file_rdd("textFile", Type::of(Kind::kString), std::make_unique<LinesFormat>(), *options, site);
 }
 
 extern "C" void pipe_read_whole_files(Reference* result, const ReadOptions* options, Site site) {

@@ -25,7 +25,10 @@ std::size_t whole_lines_size(std::string_view text) {
 }  // namespace
 
 TextWindow::TextWindow(TextFile& file, TextRange range)
-    : stream_(file.open(range)), end_position_(range.begin), range_end_(range.end), at_end_(range.begin == range.end) {
+    : stream_(file.open(range)),
+      end_position_(range.begin),
+      range_end_(range.end),
+      at_end_(range.begin == range.end) {
   file.will_read(range);
   make_room();
 }
@@ -59,8 +62,10 @@ void TextWindow::make_room() {
   std::unique_ptr<char[]> old_storage;
   if (kept.size() >= capacity_ / 2) {
     const auto left = static_cast<std::size_t>(range_end_ - end_position_);
-    capacity_ = std::min({std::max(2 * capacity_, kWindowBytes), kept.size() + left, kMaxRowBytes + kWindowBytes});
-    old_storage = std::exchange(storage_, std::make_unique_for_overwrite<char[]>(capacity_ + kCacheLine + 2 * kReadPadding));
+    capacity_ =
+        std::min({std::max(2 * capacity_, kWindowBytes), kept.size() + left, kMaxRowBytes + kWindowBytes});
+    old_storage = std::exchange(
+        storage_, std::make_unique_for_overwrite<char[]>(capacity_ + kCacheLine + 2 * kReadPadding));
     std::memset(storage_.get(), 0, kReadPadding + kCacheLine);
   }
   // The kernel copies fastest when source and target lie alike within their cache lines.

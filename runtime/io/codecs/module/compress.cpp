@@ -88,8 +88,10 @@ class Zstd final : public Compressor {
   bool step(std::string_view& input, std::span<char>& room, bool is_last) override {
     ZSTD_inBuffer in = {input.data(), input.size(), 0};
     ZSTD_outBuffer out = {room.data(), room.size(), 0};
-    const std::size_t left = ZSTD_compressStream2(state_.get(), &out, &in, is_last ? ZSTD_e_end : ZSTD_e_continue);
-    if (ZSTD_isError(left) != 0) throw JobError(std::string("zstd compression failed: ") + ZSTD_getErrorName(left));
+    const std::size_t left =
+        ZSTD_compressStream2(state_.get(), &out, &in, is_last ? ZSTD_e_end : ZSTD_e_continue);
+    if (ZSTD_isError(left) != 0)
+      throw JobError(std::string("zstd compression failed: ") + ZSTD_getErrorName(left));
     input.remove_prefix(in.pos);
     room = room.subspan(out.pos);
     return is_last ? left != 0 : !input.empty();

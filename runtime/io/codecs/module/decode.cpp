@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cerrno>
 
-#include "runtime/io/support.h"
 #include "runtime/io/codecs/module/streams.h"
+#include "runtime/io/support.h"
 
 namespace pipec::rt {
 namespace {
@@ -17,7 +17,8 @@ class Decoder final : public ByteStream {
     // iconv reads a slash as the start of options, such as dropping what it cannot convert.
     if (!encoding_.contains('/')) converter_ = iconv_open("UTF-8", encoding_.c_str());
     if (converter_ != kClosed) return;
-    fail_with_hint(fmt::format("there is no encoding named `{}`", encoding_), R"(names are like "windows-1252", "iso-8859-1", "shift_jis" and "utf-16le")");
+    fail_with_hint(fmt::format("there is no encoding named `{}`", encoding_),
+                   R"(names are like "windows-1252", "iso-8859-1", "shift_jis" and "utf-16le")");
   }
   ~Decoder() override { iconv_close(converter_); }
 
@@ -41,7 +42,8 @@ class Decoder final : public ByteStream {
     while (out == converted_) {
       char* in = const_cast<char*>(input_.bytes.data());
       std::size_t left = input_.bytes.size();
-      const bool failed = left > 0 && iconv(converter_, &in, &left, &out, &room) == static_cast<std::size_t>(-1);
+      const bool failed =
+          left > 0 && iconv(converter_, &in, &left, &out, &room) == static_cast<std::size_t>(-1);
       input_.bytes = {in, left};
       if (out != converted_) break;
       if (failed && errno == EILSEQ) fail();
@@ -57,7 +59,8 @@ class Decoder final : public ByteStream {
   }
 
   [[noreturn]] void fail() const {
-    fail_with_hint(fmt::format("{}, line {}: the text is not valid {}", path_, line_, encoding_), "set `encoding` to the file's encoding");
+    fail_with_hint(fmt::format("{}, line {}: the text is not valid {}", path_, line_, encoding_),
+                   "set `encoding` to the file's encoding");
   }
 
   PendingInput input_;

@@ -1,0 +1,211 @@
+#include "runtime/io/csv/field_index.h"
+
+#include <algorithm>
+#include <bit>
+
+#include "runtime/abi/rows.h"
+#include "runtime/io/text/bit_positions.h"
+#include "runtime/values/byte_search.h"
+#include "runtime/values/utf8.h"
+#include "runtime/values/vector_dispatch.h"
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
+namespace pipec::rt {
+namespace {
+
+using Findings = FieldIndex::Findings;
+
+constexpr std::size_t kBlock = 64;
+/// Keeps the offsets of one batch in the first-level cache.
+constexpr std::size_t kFieldsPerBatch = 4096;
+
+/// Each bit becomes the parity of the bits up to it.
+[[gnu::always_inline]] inline Word prefix_parity(Word bits) {
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+}
+
+/// Writes the offset from `text - 1` of each separator and LF outside quotes, until there are `wanted`.
+template <auto AppendPositions>
+[[gnu::always_inline]] inline Findings find_bounds(std::string_view text, char separator,
+                                                   std::uint32_t* bounds, std::size_t wanted) {
+  Findings found;
+  std::uint32_t* out = bounds;
+  Word high_bytes = 0;
+  // What the last byte of the block before was, as bit 0 or, for `inside`, as all bits.
+  Word inside = 0;
+  Word after_bound = 1;
+  Word after_closer = 0;
+  Word after_return = 0;
+  for (std::size_t at = 0; at < text.size() && out < bounds + wanted; at += kBlock) {
+    const char* block = text.data() + at;
+    const Word within_text = text.size() - at >= kBlock ? ~Word{0} : low_bits(text.size() - at);
+    const Word quotes = byte_mask<kBlock>(block, '"');
+    Word returns = byte_mask<kBlock>(block, '\r');
+    Word feeds = byte_mask<kBlock>(block, '\n') & within_text;
+    Word ends = (byte_mask<kBlock>(block, separator) & within_text) | feeds;
+    high_bytes |= range_mask<kBlock>(block, 0x80, 0xff);
+
+    if ((quotes | returns | inside | after_closer | after_return) != 0) {
+      Word faults = 0;
+      if ((quotes | inside | after_closer) != 0) {
+        // Counting quotes is right as long as each opens a field, closes one, or is one of a pair.
+        const Word quoted = prefix_parity(quotes) ^ inside;
+        const Word openers = quotes & quoted;
+        const Word closers = quotes & ~quoted;
+        returns &= ~quoted;
+        feeds &= ~quoted;
+        ends &= ~quoted;
+        const Word follows_closer = closers << 1 | after_closer;
+        faults = (openers & ~(ends << 1 | after_bound | follows_closer)) |
+                 (follows_closer & ~(ends | returns | openers));
+        found.has_quotes = true;
+        found.has_doubled_quotes |= (openers & follows_closer) != 0;
+        inside = static_cast<Word>(static_cast<std::int64_t>(quoted) >> 63);
+        after_closer = closers >> 63;
+      }
+      faults = (faults | ((returns << 1 | after_return) & ~feeds)) & within_text;
+      found.has_returns |= returns != 0;
+      after_return = returns >> 63;
+      if (faults != 0) [[unlikely]] {
+        const Word sound = low_bits(std::countr_zero(faults));
+        feeds &= sound;
+        ends &= sound;
+        found.is_irregular = true;
+        wanted = 0;
+      }
+    }
+    after_bound = ends >> 63;
+    found.line_ends += std::popcount(feeds);
+    out = AppendPositions(out, at + 1, ends);
+  }
+  found.fields = out - bounds;
+  found.has_high_bytes = high_bytes != 0;
+  return found;
+}
+
+PIPE_VECTORIZED Findings find_bounds_portably(std::string_view text, char separator, std::uint32_t* bounds,
+                                              std::size_t wanted) {
+  return find_bounds<append_bit_positions<6>>(text, separator, bounds, wanted);
+}
+
+#if defined(__x86_64__)
+
+#define PIPE_VBMI2 \
+  [[gnu::target("avx512vbmi2,avx512bw,avx512vl,bmi,bmi2,popcnt"), clang::min_vector_width(512)]]
+
+/// Packs the numbers of the set bits together in one instruction.
+PIPE_VBMI2 inline std::uint32_t* compress_bit_positions(std::uint32_t* out, std::uint32_t base, Word bits) {
+  const __m512i numbers =
+      _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
+                       0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
+  __m512i packed = _mm512_mask_compress_epi8(numbers, bits, numbers);
+  std::uint32_t* const end = out + std::popcount(bits);
+  do {
+    const __m512i offsets = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed));
+    _mm512_storeu_si512(out, _mm512_add_epi32(offsets, _mm512_set1_epi32(static_cast<int>(base))));
+    packed = _mm512_alignr_epi32(packed, packed, 4);
+    out += 16;
+  } while (out < end);
+  return end;
+}
+
+PIPE_VBMI2 Findings find_bounds_with_vbmi2(std::string_view text, char separator, std::uint32_t* bounds,
+                                           std::size_t wanted) {
+  return find_bounds<compress_bit_positions>(text, separator, bounds, wanted);
+}
+
+#endif
+
+Findings find_bounds_quickest(std::string_view text, char separator, std::uint32_t* bounds,
+                              std::size_t wanted) {
+#if defined(__x86_64__)
+  if (__builtin_cpu_supports("avx512vbmi2")) return find_bounds_with_vbmi2(text, separator, bounds, wanted);
+#endif
+  return find_bounds_portably(text, separator, bounds, wanted);
+}
+
+}  // namespace
+
+FieldIndex::FieldIndex(const Dialect& dialect, std::size_t width)
+    : dialect_(dialect),
+      width_(width),
+      most_rows_(
+          std::clamp<std::size_t>(kFieldsPerBatch / width, width < kFieldsPerBatch ? 32 : 1, kBatchRows)),
+      bounds_(1 + most_rows_ * width + 2 * kBlock),
+      trimmed_bounds_(2 * most_rows_) {
+  for (const char byte : {dialect.separator[0], ' ', '\t', '\v', '\f', '\r', '\n'}) {
+    is_suspect_[static_cast<unsigned char>(byte)] = true;
+  }
+  if (!dialect.comment.empty()) is_suspect_[static_cast<unsigned char>(dialect.comment[0])] = true;
+}
+
+void FieldIndex::build(std::string_view text) {
+  origin_ = text.data() - 1;
+  found_ = dialect_.separator.size() == 1
+               ? find_bounds_quickest(text, dialect_.separator[0], &bounds_[1], most_rows_ * width_)
+               : Findings{.is_irregular = true};
+  rows_ = count_regular_rows();
+  if (!found_.has_high_bytes) return;
+  const char* const valid_end = text.data() + valid_utf8_prefix({text.data(), row_start(rows_)});
+  for (; row_start(rows_) > valid_end; --rows_) found_.is_irregular = true;
+}
+
+std::size_t FieldIndex::count_regular_rows() {
+  const std::size_t whole_rows = std::min(found_.fields / width_, most_rows_);
+  std::size_t rows = 0;
+  for (const std::uint32_t* bound = bounds_.data(); rows < whole_rows; ++rows, bound += width_) {
+    const char* const start = origin_ + bound[0] + 1;
+    if (origin_[bound[width_]] != '\n') break;
+    if (is_suspect_[static_cast<unsigned char>(*start)] && may_be_blank(start)) [[unlikely]] {
+      break;
+    }
+  }
+  // Every row so far ends in a line end, so any other among their fields shows in the count.
+  const auto is_line_end = [&](std::uint32_t bound) { return origin_[bound] == '\n'; };
+  const std::size_t later =
+      std::count_if(&bounds_[1 + rows * width_], &bounds_[1 + found_.fields], is_line_end);
+  if (rows + later != found_.line_ends) rows = rows_before_short_one(rows);
+  found_.is_irregular |= rows < whole_rows || (rows < most_rows_ && later > 0);
+  return rows;
+}
+
+std::size_t FieldIndex::rows_before_short_one(std::size_t rows) const {
+  for (std::size_t row = 0; row < rows; ++row) {
+    for (std::size_t field = 1; field < width_; ++field) {
+      if (origin_[bounds_[row * width_ + field]] == '\n') return row;
+    }
+  }
+  return rows;
+}
+
+/// The row ends in an LF.
+bool FieldIndex::may_be_blank(const char* row) const {
+  if (!dialect_.comment.empty() && *row == dialect_.comment[0]) return true;
+  while (*row != '\n' && is_suspect_[static_cast<unsigned char>(*row)]) ++row;
+  return *row == '\n';
+}
+
+Cells FieldIndex::column(std::size_t column) {
+  const Cells raw = {origin_, &bounds_[column], width_, rows_};
+  const bool may_end_in_return = found_.has_returns && column + 1 == width_;
+  const bool may_be_padded = dialect_.padded && column > 0;
+  if (!found_.has_quotes && !may_end_in_return && !may_be_padded) return raw;
+
+  std::uint32_t* trimmed = trimmed_bounds_.data();
+  for (std::size_t row = 0; row < raw.count; ++row) {
+    std::uint32_t before = raw.bounds[row * raw.stride];
+    std::uint32_t after = raw.bounds[row * raw.stride + 1];
+    if (may_end_in_return) after -= raw.origin[after - 1] == '\r' ? 1 : 0;
+    while (may_be_padded && raw.origin[before + 1] == ' ') ++before;
+    const std::uint32_t quotes = raw.origin[before + 1] == '"' ? 1 : 0;
+    *trimmed++ = before + quotes;
+    *trimmed++ = after - quotes;
+  }
+  return {origin_, trimmed_bounds_.data(), 2, rows_};
+}
+
+}  // namespace pipec::rt

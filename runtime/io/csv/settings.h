@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "runtime/abi/type.h"
+#include "runtime/abi/value.h"
+
+namespace pipec::rt {
+
+/// The record of this name in stdlib/files.pipe.
+struct CsvOptions {
+  std::int64_t header;
+  String separator;
+  String decimal;
+  String date_format;
+  String comment;
+};
+
+/// What the program says of its CSV files. Zero or empty means that it is found from each file.
+struct CsvSettings {
+  /// Refuses options that make no sense.
+  static CsvSettings from(const CsvOptions& options);
+
+  bool header = true;
+  std::string separator;
+  char decimal_mark = 0;
+  std::string date_format;
+  std::string comment;
+};
+
+/// Refuses all but a record or a tuple of simple types. `operation` is for the message.
+void check_csv_row_type(const Type* type, std::string_view operation);
+
+/// A record's field by its name, and a tuple's as `_1`.
+std::string field_name(const Type* type, std::size_t field);
+
+}  // namespace pipec::rt
