@@ -169,7 +169,8 @@ PIPE_INLINE void read_lanes(const Gathered& cells, std::size_t count, const Read
 }
 
 template <typename Reader>
-PIPE_INLINE RowSet convert(const Cells& cells, const Reader& read, Word* out, std::size_t stride) {
+[[clang::min_vector_width(512)]] PIPE_INLINE RowSet convert(const Cells& cells, const Reader& read, Word* out,
+                                                            std::size_t stride) {
   Gathered gathered;
   alignas(64) Word words[kBatchRows];
   RowSet failed;
@@ -184,13 +185,11 @@ PIPE_INLINE RowSet convert(const Cells& cells, const Reader& read, Word* out, st
   return failed;
 }
 
-PIPE_VECTORIZED [[clang::min_vector_width(512)]] RowSet ints(const Cells& cells, Word* out,
-                                                             std::size_t stride) {
+PIPE_VECTORIZED RowSet ints(const Cells& cells, Word* out, std::size_t stride) {
   return convert(cells, IntReader(), out, stride);
 }
 
-PIPE_VECTORIZED [[clang::min_vector_width(512)]] RowSet floats(const Cells& cells, FloatReader read,
-                                                               Word* out, std::size_t stride) {
+PIPE_VECTORIZED RowSet floats(const Cells& cells, FloatReader read, Word* out, std::size_t stride) {
   return convert(cells, read, out, stride);
 }
 

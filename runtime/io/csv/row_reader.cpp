@@ -7,6 +7,7 @@
 
 #include "runtime/io/scan/columns.h"
 #include "runtime/io/text/borrow.h"
+#include "runtime/values/byte_search.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
@@ -47,11 +48,10 @@ bool parse_nothing(std::string_view, std::int64_t&) {
 
 /// True or false, in any letter case.
 bool parse_padded_bool(std::string_view cell, std::int64_t& value) {
-  const Word letters = load_word(cell.data()) | 0x20 * digits::kEachByte;
-  const bool is_true = (cell.size() == 4) & (letters << 32 == load_word("....true") >> 32 << 32);
-  const bool is_false = (cell.size() == 5) & (letters << 24 == load_word("...false") >> 24 << 24);
-  value = static_cast<std::int64_t>(is_true);
-  return is_true | is_false;
+  const std::size_t size = std::min<std::size_t>(cell.size(), 7);
+  const Word letters = (load_word(cell.data()) | 0x20 * digits::kEachByte) & low_bits(8 * size);
+  value = letters == load_word("true\0\0\0") ? 1 : 0;
+  return value + (letters == load_word("false\0\0") ? 1 : 0) != 0;
 }
 
 }  // namespace

@@ -62,12 +62,14 @@ FileInfo spool(const FileInfo& stream) {
   return local_file_system().stat(fmt::format("/proc/{}/fd/{}", getpid(), copy.get()));
 }
 
+void fail_lost_pipe(const std::string& path) {
+  fail_with_hint(path + " is a pipe, and the rank that reads it is lost or on another machine",
+                 "write the data to a file that all ranks can read");
+}
+
 std::unique_ptr<InputFile> open_spool(const FileInfo& copy, const std::string& stream_path) {
   const FileInfo found = local_file_system().stat(copy.path);
-  if (!found.exists() || found.modified != copy.modified) {
-    fail_with_hint(stream_path + " is a pipe, and the rank that read it is lost or on another machine",
-                   "write the data to a file that all ranks can read");
-  }
+  if (!found.exists() || found.modified != copy.modified) fail_lost_pipe(stream_path);
   return local_file_system().open(copy);
 }
 

@@ -14,6 +14,8 @@ bool needs_spool(const FileInfo& file);
 /// Drains the stream, the first time that it is named. Other ranks on this machine can open the copy too.
 FileInfo spool(const FileInfo& stream);
 
+[[noreturn]] void fail_lost_pipe(const std::string& path);
+
 std::unique_ptr<InputFile> open_spool(const FileInfo& copy, const std::string& stream_path);
 
 }  // namespace pipec::rt

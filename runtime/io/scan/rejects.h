@@ -6,6 +6,7 @@
 #include <string>
 
 #include "runtime/io/scan/file_set.h"
+#include "runtime/schedule/node.h"
 
 namespace pipec::rt {
 

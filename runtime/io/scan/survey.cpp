@@ -38,11 +38,12 @@ std::int64_t automatic_partitions(std::int64_t total) {
 
 }  // namespace
 
-std::vector<SourceFile> find_source_files(const std::string& path) {
+std::vector<SourceFile> find_source_files(const std::string& path, bool after_loss) {
   std::vector<SourceFile> files;
   for (MatchedFile& match : expand_path(path)) {
     SourceFile& file = files.emplace_back(std::move(match));
     if (!needs_spool(file)) continue;
+    if (after_loss) fail_lost_pipe(file.path);
     const FileInfo copy = spool(file);
     file.spool_path = copy.path;
     file.size = copy.size;
@@ -52,9 +53,9 @@ std::vector<SourceFile> find_source_files(const std::string& path) {
 }
 
 std::vector<SourceFile> survey_files(const std::string& path) {
-  const std::string survey = decide([&](bool) {
+  const std::string survey = decide([&](bool repeated) {
     WireWriter out;
-    for (const SourceFile& file : find_source_files(path)) {
+    for (const SourceFile& file : find_source_files(path, repeated || this_rank() != 0)) {
       out.text(file.path)
           .text(file.spool_path)
           .number(file.size)

@@ -16,8 +16,8 @@ struct SourceFile : MatchedFile {
   std::string spool_path;
 };
 
-/// Lists the files and drains any pipe among them.
-std::vector<SourceFile> find_source_files(const std::string& path);
+/// Lists the files and drains any pipe among them, unless a rank that has been lost may have done so.
+std::vector<SourceFile> find_source_files(const std::string& path, bool after_loss = false);
 /// The same, as a collective operation.
 std::vector<SourceFile> survey_files(const std::string& path);
 
