@@ -1,0 +1,257 @@
+#include "runtime/io/parquet/module/assembly.h"
+
+#include <fmt/format.h>
+#include <parquet/exception.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "runtime/io/coercions.h"
+#include "runtime/io/scan/columns.h"
+#include "runtime/values/lists.h"
+
+namespace pipec::rt::parquet_io {
+namespace {
+
+using Shape = Column::Shape;
+
+/// Keeps the rows of a batch in the first-level cache, while each column passes over them.
+constexpr std::size_t kBatchWords = 3072;
+constexpr std::size_t kFewestBatchRows = 128;
+
+bool is_collection(const Type* type) {
+  return type->kind == Kind::kList || type->kind == Kind::kSet || type->kind == Kind::kMap;
+}
+
+const Type* item_type_of(const Type* collection) {
+  return collection->kind == Kind::kMap ? Type::of(Kind::kTuple, collection->parts) : collection->parts[0];
+}
+
+/// Calls `visit(slot, entry, row)` for the first entry of each of a column's slots.
+template <typename Visit>
+void for_each_slot(const Entries& entries, const Column& column, Level slot_defined, std::size_t slots,
+                   Visit visit) {
+  if (entries.repetitions.empty()) {
+    for (std::size_t row = 0; row < slots; ++row) visit(row, row, row);
+    return;
+  }
+  std::size_t slot = 0;
+  std::size_t rows = 0;
+  for (std::size_t entry = 0; entry < entries.definitions.size(); ++entry) {
+    rows += entries.repetitions[entry] == 0;
+    if (entries.repetitions[entry] > column.repeated || entries.definitions[entry] < slot_defined) continue;
+    if (slot < slots) visit(slot, entry, rows - 1);
+    ++slot;
+  }
+  if (slot != slots) throw parquet::ParquetException("the columns of a list disagree on its length");
+}
+
+}  // namespace
+
+Assembler::Assembler(FileScan& scan, const Column& root)
+    : path_(scan.file().path), row_words_(scan.row_type()->words) {
+  const Type* type = scan.row_type();
+  if (type->kind == Kind::kRecord || type->kind == Kind::kTuple) {
+    const std::vector<int> columns =
+        type->kind == Kind::kRecord ? scan.match_columns(root.part_names()) : match_fields(type, root);
+    parts_ = plan_fields(type, scan.demand().used_leaves, root, columns, {});
+  } else if (type->words > 0) {
+    if (root.parts.size() != 1) fail_mismatch(type, root);
+    parts_.push_back(plan(type, {}, root.parts[0], {}));
+  }
+  const std::size_t rows =
+      std::clamp(kBatchWords / std::max<std::size_t>(row_words_, 1), kFewestBatchRows, kBatchRows);
+  rows_.resize(rows * std::max<std::size_t>(row_words_, 1));
+}
+
+/// `used` has a '1' or a '0' for each leaf of the type, or is empty if all are used.
+Assembler::Part Assembler::plan(const Type* type, std::string_view used, const Column& column, Place place) {
+  const bool is_option = type->kind == Kind::kOption;
+  if (is_option) {
+    type = type->parts[0];
+    ++place.offset;
+    place.is_within_option = true;
+    if (!used.empty()) used.remove_prefix(1);
+  }
+  if (column.stored == nullptr) fail_mismatch(type, column);
+  Part part = {&column, type, place, is_option};
+  place.parent_defined = column.defined;
+  const std::size_t first_leaf = leaves_.size();
+
+  if (column.shape == Shape::kValue) {
+    const bool has_values = type->words > 0 && meaning_of(*column.stored) != Meaning::kNull;
+    const std::optional<Conversion> conversion =
+        has_values ? Conversion::between(*column.stored, type) : std::nullopt;
+    if (has_values && !conversion) fail_mismatch(type, column);
+    leaves_.emplace_back(&column, conversion, column.repeated == 0 ? place.offset : -1,
+                         place.is_within_option);
+  } else if (column.shape == Shape::kList) {
+    if (!is_collection(type)) fail_mismatch(type, column);
+    const auto item_defined = static_cast<Level>(column.defined + 1);
+    part.parts.push_back(plan(item_type_of(type), {}, column.parts[0], {0, item_defined, item_defined}));
+  } else if (type->kind == Kind::kOption && column.parts.size() == 1) {
+    part.parts.push_back(plan(type, used, column.parts[0], place));
+  } else {
+    part.parts = plan_fields(type, used, column, match_fields(type, column), place);
+  }
+  if (leaves_.size() == first_leaf) leaves_.emplace_back(&column);
+  part.guide = &leaves_[first_leaf];
+  return part;
+}
+
+std::vector<Assembler::Part> Assembler::plan_fields(const Type* type, std::string_view used,
+                                                    const Column& group, const std::vector<int>& columns,
+                                                    Place place) {
+  std::vector<Part> parts;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Type* field = type->parts[i];
+    const std::string_view field_used = used.substr(0, field->leaves.size());
+    used.remove_prefix(field_used.size());
+    if (columns[i] != kNoColumn && field->words > 0 && (field_used.empty() || field_used.contains('1'))) {
+      parts.push_back(plan(field, field_used, group.parts[columns[i]], place));
+    }
+    place.offset += field->words;
+  }
+  return parts;
+}
+
+std::vector<int> Assembler::match_fields(const Type* type, const Column& group) const {
+  if (type->kind == Kind::kRecord)
+    return match_columns(type, group.part_names(), fmt::format("{}, column {}", path_, group.path));
+  if (type->kind == Kind::kUnit) return {};
+  if (type->kind != Kind::kTuple || type->parts.size() != group.parts.size()) fail_mismatch(type, group);
+  std::vector<int> columns(type->parts.size());
+  std::iota(columns.begin(), columns.end(), 0);
+  return columns;
+}
+
+void Assembler::fail_mismatch(const Type* type, const Column& column) const {
+  const std::string place = column.path.empty() ? "" : fmt::format("column `{}` of ", column.path);
+  JobError error(
+      fmt::format("{}`{}` holds {}, which do not fit `{}`", place, path_, column.describe(), type->name));
+  error.notes.emplace_back("hint: `pipec schema` prints a record that fits a file");
+  throw error;
+}
+
+void Assembler::start(const OpenFile& file, const parquet::RowGroupMetaData& group) {
+  for (Leaf& leaf : leaves_) leaf.reader.emplace(file, group, leaf.column->first_leaf, leaf.conversion);
+}
+
+Batch Assembler::next(std::size_t most) {
+  arena_.clear();
+  std::size_t count = std::min(most, rows_.size() / std::max<std::size_t>(row_words_, 1));
+  for (Leaf& leaf : leaves_) count = leaf.reader->prepare(count);
+  bool has_gaps = false;
+  faults_.clear();
+  for (Leaf& leaf : leaves_) {
+    if (!leaf.reader->is_dense()) {
+      leaf.reader->read_entries(count, arena_, leaf.entries);
+      has_gaps = true;
+    } else if (!leaf.conversion) {
+      leaf.reader->read_values(count, {nullptr, 0, arena_, leaf.entries.misfits});
+    }
+  }
+  // Dense columns write over all that they wrote before, and nothing writes to the other words.
+  if (has_gaps) std::fill_n(rows_.begin(), count * row_words_, 0);
+  for (const Part& part : parts_) fill(part, {rows_.data(), row_words_, count});
+  return {rows_.data(), count};
+}
+
+void Assembler::fill(const Part& part, Slots slots) {
+  mark_present(part, slots);
+  if (part.column->shape == Shape::kValue) return fill_values(part, slots);
+  if (part.column->shape == Shape::kList) return fill_lists(part, slots);
+  for (const Part& field : part.parts) fill(field, slots);
+}
+
+/// Sets the flags of an Option, or else finds the nulls that should not be there.
+void Assembler::mark_present(const Part& part, Slots slots) {
+  Word* flags = part.is_option ? slots.words + part.place.offset - 1 : nullptr;
+  if (part.guide->reader->is_dense()) {
+    for (std::size_t slot = 0; part.is_option && slot < slots.count; ++slot) flags[slot * slots.stride] = 1;
+    return;
+  }
+  const Entries& entries = part.guide->entries;
+  const Level* levels = entries.definitions.data();
+  const Level defined = part.column->defined;
+  const auto each = [&](auto visit) {
+    for_each_slot(entries, *part.column, part.place.slot_defined, slots.count, visit);
+  };
+  if (part.is_option) {
+    each([&](std::size_t slot, std::size_t entry, std::size_t) {
+      flags[slot * slots.stride] = levels[entry] >= defined;
+    });
+  } else if (part.column->is_nullable && part.type->words > 0 &&
+             std::ranges::count(entries.definitions, part.place.parent_defined) > 0) {
+    each([&](std::size_t, std::size_t entry, std::size_t row) {
+      if (levels[entry] == part.place.parent_defined) note_fault(part, row, "null");
+    });
+  }
+}
+
+void Assembler::fill_values(const Part& part, Slots slots) {
+  Leaf& leaf = *part.guide;
+  if (!leaf.conversion) return;
+  Entries& entries = leaf.entries;
+  Word* out = slots.words + part.place.offset;
+  if (leaf.reader->is_dense()) {
+    entries.misfits.clear();
+    leaf.reader->read_values(slots.count, {out, slots.stride, arena_, entries.misfits});
+    for (const Misfit& misfit : entries.misfits) note_fault(part, misfit.index, quote_excerpt(misfit.value));
+    return;
+  }
+
+  const Level* levels = entries.definitions.data();
+  const Level defined = part.column->defined;
+  const auto each = [&](auto visit) {
+    for_each_slot(entries, *part.column, part.place.slot_defined, slots.count, visit);
+  };
+  const std::size_t last = part.type->words - 1;
+  entries.values.resize(entries.values.size() + 2);
+  const Word* value = entries.values.data();
+  // Nulls cannot be predicted, so each slot gets the next value or zeros by a mask.
+  each([&](std::size_t slot, std::size_t entry, std::size_t) {
+    const Word mask = -Word{levels[entry] == defined};
+    out[slot * slots.stride] = value[0] & mask;
+    out[slot * slots.stride + last] = value[last] & mask;
+    value += (last + 1) & mask;
+  });
+  if (entries.misfits.empty()) return;
+  auto misfit = entries.misfits.begin();
+  std::size_t index = 0;
+  each([&](std::size_t, std::size_t entry, std::size_t row) {
+    if (levels[entry] != defined || misfit == entries.misfits.end() || misfit->index != index++) return;
+    note_fault(part, row, quote_excerpt(misfit++->value));
+  });
+}
+
+void Assembler::fill_lists(const Part& part, Slots slots) {
+  const Entries& entries = part.guide->entries;
+  const Column& column = *part.column;
+  const auto starts_item = [&](std::size_t entry) {
+    return entries.repetitions[entry] <= column.repeated + 1 && entries.definitions[entry] > column.defined;
+  };
+  const std::size_t end = entries.definitions.size();
+  std::size_t total = 0;
+  for (std::size_t entry = 0; entry < end; ++entry) total += starts_item(entry);
+  const std::size_t item_words = part.parts[0].type->words + (part.parts[0].is_option ? 1 : 0);
+  Word* items = arena_.zeroed_words(total * item_words);
+  fill(part.parts[0], {items, item_words, total});
+
+  for_each_slot(entries, column, part.place.slot_defined, slots.count,
+                [&](std::size_t slot, std::size_t entry, std::size_t) {
+                  std::size_t length = starts_item(entry);
+                  while (++entry < end && entries.repetitions[entry] > column.repeated)
+                    length += starts_item(entry);
+                  Word* out = slots.words + slot * slots.stride + part.place.offset;
+                  as_list(out) = borrow_list(items, length);
+                  if (part.type->kind != Kind::kList) build_map(part.type, items, length, arena_, out);
+                  items += length * item_words;
+                });
+}
+
+void Assembler::note_fault(const Part& part, std::size_t row, std::string_view value) {
+  faults_.try_emplace(row, describe_misfit("column `" + part.column->path + "`", value, part.type));
+}
+
+}  // namespace pipec::rt::parquet_io

@@ -1,0 +1,85 @@
+// Building rows from columns, one column at a time. A column without nulls or lists is decoded straight into
+// the rows.
+#pragma once
+
+#include <cstddef>
+#include <deque>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/io/parquet/module/chunk_reader.h"
+#include "runtime/io/scan/file_scan.h"
+
+namespace pipec::rt::parquet_io {
+
+/// A stored column that is read.
+struct Leaf {
+  const Column* column;
+  std::optional<Conversion> conversion;  // Nothing if only its levels are needed.
+  int offset_in_row = -1;                // In words, if it is in no list.
+  bool is_within_option = false;
+  std::optional<ChunkReader> reader;
+  Entries entries;
+};
+
+class Assembler {
+ public:
+  /// Fails if a column that the scan uses cannot fit its field.
+  Assembler(FileScan& scan, const Column& root);
+
+  const std::deque<Leaf>& leaves() const { return leaves_; }
+
+  void start(const OpenFile& file, const parquet::RowGroupMetaData& group);
+  /// From 1 to `most` rows, valid until the next call.
+  Batch next(std::size_t most);
+  /// Why some of those are bad, by their index.
+  const std::map<std::size_t, std::string>& faults() const { return faults_; }
+
+ private:
+  /// Where a part lies. Its slots are the rows or, within a list, the items of the innermost one.
+  struct Place {
+    int offset = 0;            // Within a slot, in words.
+    Level slot_defined = 0;    // The definition level from which an entry has a slot,
+    Level parent_defined = 0;  // and from which what holds the part is not null.
+    bool is_within_option = false;
+  };
+
+  struct Part {
+    const Column* column;
+    const Type* type;  // Without its Option.
+    Place place;       // Of that type's words, which follow the flag.
+    bool is_option;
+    Leaf* guide = nullptr;  // Its levels tell where the part is null, and how long its lists are.
+    std::vector<Part> parts;
+  };
+
+  Part plan(const Type* type, std::string_view used, const Column& column, Place place);
+  std::vector<Part> plan_fields(const Type* type, std::string_view used, const Column& group,
+                                const std::vector<int>& columns, Place place);
+  std::vector<int> match_fields(const Type* type, const Column& group) const;
+  [[noreturn]] void fail_mismatch(const Type* type, const Column& column) const;
+
+  struct Slots {
+    Word* words;
+    std::size_t stride;
+    std::size_t count;
+  };
+
+  void fill(const Part& part, Slots slots);
+  void mark_present(const Part& part, Slots slots);
+  void fill_values(const Part& part, Slots slots);
+  void fill_lists(const Part& part, Slots slots);
+  void note_fault(const Part& part, std::size_t row, std::string_view value);
+
+  const std::string& path_;
+  const std::size_t row_words_;
+  std::deque<Leaf> leaves_;
+  std::vector<Part> parts_;
+  std::vector<Word> rows_;
+  Arena arena_;
+  std::map<std::size_t, std::string> faults_;
+};
+
+}  // namespace pipec::rt::parquet_io

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "runtime/io/parquet/parquet.h"
+
+namespace pipec::rt::parquet_io {
+
+class Module : public ParquetModule {
+ public:
+  std::unique_ptr<FileFormat> make_reader() const override;
+  std::unique_ptr<SaveFormat> make_writer(std::string_view compression) const override;
+};
+
+}  // namespace pipec::rt::parquet_io
