@@ -8,7 +8,7 @@
 #include "runtime/abi/entry_points.h"
 #include "runtime/cluster/cluster.h"
 #include "runtime/cluster/wire.h"
-#include "runtime/io/at_site.h"
+#include "runtime/io/support.h"
 #include "runtime/schedule/jobs.h"
 #include "runtime/values/module_loader.h"
 #include "runtime/values/utf8.h"

@@ -1,6 +1,6 @@
 #include "runtime/io/parquet/parquet.h"
 
-#include "runtime/io/at_site.h"
+#include "runtime/io/support.h"
 #include "runtime/values/module_loader.h"
 
 namespace pipec::rt {

@@ -90,7 +90,6 @@ template <typename Stored, typename Convert, typename Show>
 void convert_each(const Stored* stored, std::size_t count, const Target& target, Convert convert, Show show) {
   Word* out = target.words;
   const std::size_t stride = target.stride;
-#pragma unroll 4
   for (std::size_t i = 0; i < count; ++i, out += stride) {
     if (convert(stored[i], out)) [[likely]]
       continue;
