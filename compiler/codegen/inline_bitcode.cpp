@@ -5,7 +5,7 @@ namespace pipec::codegen {
 
 std::string_view inline_bitcode() {
   alignas(8) static constexpr unsigned char kBytes[] = {
-#embed < inline_natives.bc>
+#embed "inline_natives.bc"
   };
   return {reinterpret_cast<const char*>(kBytes), sizeof kBytes};
 }
