@@ -63,9 +63,6 @@ struct Outliner {
   }
   Outline operator()(const Interpolation& node) const { return {"interpolate", node.parts}; }
   Outline operator()(const VariableUse& node) const { return {node.variable->name}; }
-  Outline operator()(const FunctionUse& node) const {
-    return {instance_name(node.function, node.type_arguments)};
-  }
   Outline operator()(const Construct& node) const {
     return {"construct", values_of(node.arguments, {node.original})};
   }

@@ -16,20 +16,6 @@ bool is_passed_as_scalar(const typed::Type* declared) {
   return declared->kind >= typed::TypeKind::kBool && declared->kind <= typed::TypeKind::kTimestamp;
 }
 
-/// Gives one tuple's fields to several parameters, or several values to one parameter that is a tuple.
-std::vector<Value> regrouped(std::vector<Value> arguments, const std::vector<const rt::Type*>& parameters) {
-  if (arguments.size() == parameters.size()) return arguments;
-  Regs leaves;
-  for (const Value& argument : arguments) leaves.append_range(argument.leaves);
-  std::vector<Value> values;
-  std::size_t next = 0;
-  for (const rt::Type* parameter : parameters) {
-    values.push_back({slice(leaves, next, parameter->leaves.size())});
-    next += parameter->leaves.size();
-  }
-  return values;
-}
-
 }  // namespace
 
 Origin Lowerer::origin_of(const typed::Expr& expr, const typed::Function& function) const {
@@ -50,14 +36,6 @@ void Lowerer::capture(Closure& closure, const std::vector<const typed::Variable*
     // The others are constants, or are declared within the lambda.
     if (frame_->variables.contains(variable)) closure.captured.emplace_back(variable, read(variable));
   }
-}
-
-Value Lowerer::lower(const typed::Expr& expr, const typed::FunctionUse& node) {
-  Closure closure{.function = node.function,
-                  .types = type_arguments(*node.function, node.type_arguments),
-                  .origin = origin_of(expr, *node.function)};
-  capture(closure, node.function->globals);
-  return {.closure = std::make_shared<Closure>(std::move(closure))};
 }
 
 Value Lowerer::lower(const typed::Expr& expr, const typed::Lambda& node) {
@@ -108,10 +86,10 @@ Value Lowerer::lower(const typed::Expr&, const typed::Apply& node) {
   const Value function = lower(*node.function);
   std::vector<Value> arguments;
   for (const typed::Expr* argument : node.arguments) arguments.push_back(lower(*argument));
-  return apply(function, std::move(arguments));
+  return apply(function, arguments);
 }
 
-Value Lowerer::apply(const Value& function, std::vector<Value> arguments) {
+Value Lowerer::apply(const Value& function, const std::vector<Value>& arguments) {
   const Closure& closure = *function.closure;
   if (closure.emits_to != 0) {
     builder_.emit(closure.emits_to, arguments[0].leaves);
@@ -122,19 +100,7 @@ Value Lowerer::apply(const Value& function, std::vector<Value> arguments) {
               .types = closure.types,
               .origin = closure.origin};
   const ScopedChange site(builder_.site, closure.origin.site);
-  std::vector<const rt::Type*> parameters;
-  if (closure.function != nullptr) {
-    for (const typed::Variable* parameter : closure.function->parameters)
-      parameters.push_back(concrete(parameter->type, closure.types));
-    Invocation invocation{*closure.function, closure.types, regrouped(std::move(arguments), parameters),
-                          closure.origin};
-    const ScopedChange entered(frame_, &frame);
-    return invoke(invocation);
-  }
-
   const std::vector<const typed::Pattern*>& patterns = closure.lambda->parameters;
-  for (const typed::Pattern* pattern : patterns) parameters.push_back(concrete(pattern->type, closure.types));
-  arguments = regrouped(std::move(arguments), parameters);
   return lower_body(frame, *closure.lambda->body, [&] {
     for (std::size_t i = 0; i < patterns.size(); ++i) match(*patterns[i], arguments[i]);
   });

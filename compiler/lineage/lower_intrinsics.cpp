@@ -150,7 +150,7 @@ Value Lowerer::scan_rows(const Invocation& invocation, bool emits_state) {
   node.regions[kStep] = contained_region(row, [&] {
     std::vector<Value> arguments = {{builder_.snapshot(node.state)}, {row}};
     if (!emits_state) arguments.push_back(emitter(node.label));
-    builder_.assign(node.state, apply(invocation.arguments[2], std::move(arguments)).leaves);
+    builder_.assign(node.state, apply(invocation.arguments[2], arguments).leaves);
   });
   if (emits_state)
     node.regions[kFinish] =

@@ -5,10 +5,11 @@ namespace pipec::ir {
 
 using typed::BinaryOperator;
 
-Value Lowerer::lower(const typed::Expr&, const typed::Unary& node) {
+Value Lowerer::lower(const typed::Expr& expr, const typed::Unary& node) {
   const Reg operand = lower_leaf(*node.operand);
   if (node.op == typed::UnaryOperator::kNegate) return {{builder_.compute(Op::kNegate, {operand})}};
-  if (node.op == typed::UnaryOperator::kIntToFloat) return {{to_float(operand)}};
+  if (node.op == typed::UnaryOperator::kIntToFloat)
+    return {{concrete(expr.type) == float_type() ? to_float(operand) : operand}};
   if (const auto known = known_truths_.find(operand); known != known_truths_.end()) {
     return {{known_truth(!known->second)}};
   }

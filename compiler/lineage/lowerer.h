@@ -131,7 +131,6 @@ class Lowerer {
     Invocation invocation;
     Bindings globals;
   };
-  Value lower(const typed::Expr& expr, const typed::FunctionUse& node);
   Value lower(const typed::Expr& expr, const typed::Lambda& node);
   Value lower(const typed::Expr& expr, const typed::Call& node);
   Value lower(const typed::Expr& expr, const typed::Apply& node);
@@ -139,7 +138,7 @@ class Lowerer {
   TypeArguments type_arguments(const typed::Function& function,
                                const std::vector<const typed::Type*>& types) const;
   void capture(Closure& closure, const std::vector<const typed::Variable*>& variables);
-  Value apply(const Value& function, std::vector<Value> arguments);
+  Value apply(const Value& function, const std::vector<Value>& arguments);
   /// A function that changes its first argument leaves the new value there.
   Value invoke(Invocation& invocation);
   Value call_native(Invocation& invocation);

@@ -12,7 +12,6 @@ class Collector {
   void operator()(const Literal&) {}
   void operator()(const Interpolation& node) { visit_all(node.parts); }
   void operator()(const VariableUse& node) { add(node.variable); }
-  void operator()(const FunctionUse& node) { add_globals(*node.function); }
   void operator()(const FieldAccess& node) { visit(node.object); }
   void operator()(const Index& node) { visit_all({node.object, node.index}); }
   void operator()(const Unary& node) { visit(node.operand); }
@@ -32,7 +31,7 @@ class Collector {
   }
 
   void operator()(const Call& node) {
-    add_globals(*node.function);
+    for (const Variable* variable : node.function->globals) add(variable);
     for (const Argument& argument : node.arguments) visit(argument.value);
   }
 
@@ -55,10 +54,6 @@ class Collector {
  private:
   void visit_all(const std::vector<const Expr*>& exprs) {
     for (const Expr* expr : exprs) visit(expr);
-  }
-
-  void add_globals(const typed::Function& function) {
-    for (const Variable* variable : function.globals) add(variable);
   }
 
   void add(const Variable* variable) {

@@ -27,8 +27,8 @@ Value with_registers(const Value& value, const std::function<Reg(Reg)>& replacem
 std::string shape_of(const Value& value) {
   if (!value.closure) return "_";
   const Closure& closure = *value.closure;
-  std::string shape = fmt::format("({} {} {} {}", fmt::ptr(closure.lambda), fmt::ptr(closure.function),
-                                  closure.origin.site.begin, shape_of(closure.types));
+  std::string shape =
+      fmt::format("({} {} {}", fmt::ptr(closure.lambda), closure.origin.site.begin, shape_of(closure.types));
   for (const auto& [variable, captured] : closure.captured) shape += shape_of(captured);
   return shape + ")";
 }

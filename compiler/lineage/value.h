@@ -28,10 +28,9 @@ struct Origin {
   std::string operation;
 };
 
-/// A lambda, a named function, or the `emit` of a label.
+/// A lambda, or the `emit` of a label.
 struct Closure {
   const typed::Lambda* lambda = nullptr;
-  const typed::Function* function = nullptr;
   Label emits_to = 0;
   TypeArguments types;
   Bindings captured;
