@@ -44,17 +44,6 @@ std::string spill_folder() {
   throw error;
 }
 
-int open_nameless_file() {
-  int descriptor = open(spill_folder().c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
-  if (descriptor < 0 && errno == EOPNOTSUPP) {  // As on NFS.
-    std::string path = spill_folder() + "/pipe-spill-XXXXXX";
-    descriptor = mkostemp(path.data(), O_CLOEXEC);
-    if (descriptor >= 0) unlink(path.c_str());
-  }
-  if (descriptor < 0) fail_to("create", errno);
-  return descriptor;
-}
-
 /// Repeats `step(bytes done)`, a read or a write, until all is done.
 void transfer(const char* action, std::size_t bytes, const auto& step) {
   for (std::size_t done = 0; done < bytes;) {
@@ -68,6 +57,17 @@ void transfer(const char* action, std::size_t bytes, const auto& step) {
 }
 
 }  // namespace
+
+int open_nameless_file() {
+  int descriptor = open(spill_folder().c_str(), O_TMPFILE | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+  if (descriptor < 0 && errno == EOPNOTSUPP) {  // As on NFS.
+    std::string path = spill_folder() + "/pipe-spill-XXXXXX";
+    descriptor = mkostemp(path.data(), O_CLOEXEC);
+    if (descriptor >= 0) unlink(path.c_str());
+  }
+  if (descriptor < 0) fail_to("create", errno);
+  return descriptor;
+}
 
 class SpillFile {
  public:

@@ -8,6 +8,8 @@
 namespace pipec::rt {
 
 void set_spill_folder(std::string folder);
+/// A descriptor for a new file in the spill folder.
+int open_nameless_file();
 
 class SpillFile;
 
