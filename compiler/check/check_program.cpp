@@ -151,7 +151,7 @@ typed::JobParameter Checker::check_job_parameter(const Node& statement) {
   return {&binding, value, std::string(statement.text)};
 }
 
-typed::Program Checker::check_modules(std::span<Module* const> modules, bool keeps_last_value) {
+typed::Program Checker::check_modules(std::span<Module* const> modules, std::string_view echo) {
   expression_limit_ = expressions_.size() + kMaxExpressions;
   const std::size_t first_variable = types_.open_variables().size();
   typed::Program program;
@@ -175,12 +175,13 @@ typed::Program Checker::check_modules(std::span<Module* const> modules, bool kee
     for (const Node* statement : module->tree->children) {
       if (std::ranges::contains(kDeclarations, statement->kind)) continue;
       const Within within(*this, top_level_context(*module, *statement));
-      const bool is_kept =
-          keeps_last_value && module == modules.back() && statement == module->tree->children.back();
-      const bool is_binding = statement->kind == Kind::kLet || statement->kind == Kind::kVar;
-      program.statements.push_back(is_binding
-                                       ? check_binding(*statement, true)
-                                       : check(*statement, is_kept ? Expectation{} : Expectation::discard()));
+      if (statement->kind == Kind::kLet || statement->kind == Kind::kVar) {
+        program.statements.push_back(check_binding(*statement, true));
+      } else if (!echo.empty() && statement == modules.back()->tree->children.back()) {
+        program.statements.push_back(check_echoed(*statement, *modules.back(), echo));
+      } else {
+        program.statements.push_back(check(*statement, Expectation::discard()));
+      }
     }
   }
 
@@ -188,6 +189,7 @@ typed::Program Checker::check_modules(std::span<Module* const> modules, bool kee
   for (const Callable* callable : modules.back()->declared) {
     if (callable->function != nullptr) program.functions.push_back(callable->function);
   }
+  if (!echo.empty()) append_echoes(*modules.back(), program);
   finish(first_variable);
   return program;
 }

@@ -43,9 +43,9 @@ class Checker {
 
   /// Declares what a file holds. Its imports must have been added.
   Module& add_module(const Node& tree, std::vector<const Module*> imports, const Module* previous);
-  /// Checks modules in the order in which they run. With `keeps_last_value`, the last statement is not
-  /// discarded.
-  typed::Program check_modules(std::span<Module* const> modules, bool keeps_last_value);
+  /// Checks modules in the order in which they run. If `echo` is a name, the last module's last expression is
+  /// bound to it, and the program ends by printing that module's bindings.
+  typed::Program check_modules(std::span<Module* const> modules, std::string_view echo);
   void check_whole_library();
 
   Diagnostics& diagnostics() { return diagnostics_; }
@@ -109,6 +109,10 @@ class Checker {
   void check_declarations(const Module& module);
   void finish(std::size_t first_variable);
   void settle_variables(std::size_t first);
+
+  // echo.cpp
+  const Expr* check_echoed(const Node& expression, Module& module, std::string_view name);
+  void append_echoes(const Module& module, typed::Program& program);
 
   // check_declarations.cpp
   Context context_of(const Callable& callable, const Types& type_arguments);

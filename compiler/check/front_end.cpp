@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <cctype>
-
 #include "compiler/check/describe.h"
 #include "compiler/check/workspace.h"
 #include "compiler/support/files.h"
@@ -13,30 +10,8 @@
 namespace pipec {
 namespace {
 
-std::string render_for_terminal(const std::vector<Diagnostic>& diagnostics) {
-  return diagnostics.empty() ? "" : render(diagnostics, errors_use_colour());
-}
-
 std::string describe_unreadable(const std::string& path, const std::string& cause) {
   return render_for_terminal({{.message = fmt::format("cannot read {}: {}", path, cause)}});
-}
-
-CheckedJob check_in(const std::shared_ptr<Workspace>& workspace, SourceFile source,
-                    Workspace::Options options) {
-  Workspace::Result result = workspace->check(std::move(source), options);
-  if (!result.diagnostics.empty()) return {.errors = render_for_terminal(result.diagnostics)};
-  result.program.storage = workspace;
-  return {.program = std::move(result.program), .sources = std::move(result.sources)};
-}
-
-Symbol finished(const check::Symbols::Mention& mention) {
-  Symbol symbol = mention.symbol;
-  if (mention.type != nullptr) symbol.declaration += describe(mention.type);
-  return symbol;
-}
-
-bool is_name_byte(unsigned char byte) {
-  return std::isalnum(byte) != 0 || byte == '_' || byte >= 0x80;
 }
 
 }  // namespace
@@ -47,7 +22,11 @@ CheckedJob check_job(const std::string& path) {
 }
 
 CheckedJob check_source(const std::string& path, std::string_view text) {
-  return check_in(std::make_shared<Workspace>(), make_source(path, text), {});
+  const auto workspace = std::make_shared<Workspace>();
+  Workspace::Result result = workspace->check(make_source(path, text), {});
+  if (!result.diagnostics.empty()) return {.errors = render_for_terminal(result.diagnostics)};
+  result.program.storage = workspace;
+  return {.program = std::move(result.program), .sources = std::move(result.sources)};
 }
 
 Emitted emit_ast(const std::string& path) {
@@ -78,39 +57,15 @@ Analysis analyse_source(const std::string& path, std::string_view text) {
   Analysis analysis{
       .file = result.sources.front(), .diagnostics = std::move(result.diagnostics), .storage = workspace};
   for (const check::Symbols::Mention& mention : symbols.mentions) {
-    if (mention.span.file == analysis.file) analysis.mentions.push_back({mention.span, finished(mention)});
+    if (mention.span.file == analysis.file) analysis.mentions.push_back({mention.span, mention.finished()});
   }
   return analysis;
 }
 
-Session::Session() : workspace_(std::make_shared<Workspace>()) {}
-
-CheckedJob Session::check_entry(const std::string& path, std::string_view text) {
-  return check_in(workspace_, make_source(path, text), {.keeps_last_value = true});
-}
-
-void Session::accept_entry() {
-  workspace_->accept();
-}
-
-std::vector<Symbol> Session::complete(const std::string& path, std::string_view text, std::size_t offset) {
-  std::size_t start = offset;
-  while (start > 0 && is_name_byte(text[start - 1])) --start;
-  std::size_t end = offset;
-  while (end < text.size() && is_name_byte(text[end])) ++end;
-  check::Symbols symbols;
-  workspace_->check(
-      make_source(path, fmt::format("{}{}{}", text.substr(0, start), check::kCursorName, text.substr(end))),
-      {.symbols = &symbols});
-
-  std::vector<Symbol> offers;
-  for (const check::Symbols::Mention& mention : symbols.completions) {
-    if (mention.symbol.name.starts_with(text.substr(start, offset - start)))
-      offers.push_back(finished(mention));
-  }
-  std::ranges::stable_sort(offers, {}, &Symbol::name);
-  const auto repeats = std::ranges::unique(offers, {}, &Symbol::name);
-  offers.erase(repeats.begin(), repeats.end());
+std::vector<Symbol> complete_source(const std::string& path, std::string_view text, std::size_t offset) {
+  Workspace workspace;
+  std::vector<Symbol> offers = workspace.complete(path, text, offset);
+  for (Symbol& offer : offers) offer.definition = {};  // Its file ends with the workspace.
   return offers;
 }
 

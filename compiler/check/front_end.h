@@ -47,23 +47,8 @@ struct Analysis {
 };
 Analysis analyse_source(const std::string& path, std::string_view text);
 
-/// The entries of a shell. Each sees the bindings, functions and records of those before it.
-class Session {
- public:
-  Session();
-
-  /// A program of just this entry's statements, whose last one keeps its value. Later entries see what it
-  /// declares only once it has been accepted. Imports are relative to `path`.
-  CheckedJob check_entry(const std::string& path, std::string_view text);
-  /// Accepts the entry that was checked last, which must have had no errors.
-  void accept_entry();
-
-  /// What may be written at byte `offset` of `text`, whose line ends are LF: fields and methods after a `.`,
-  /// and otherwise names. They are in order, and all start with the part of a name that is before the offset.
-  std::vector<Symbol> complete(const std::string& path, std::string_view text, std::size_t offset);
-
- private:
-  std::shared_ptr<class Workspace> workspace_;
-};
+/// What may be written at byte `offset` of `text`, whose line ends are LF: fields and methods after a `.`,
+/// and otherwise names. They are in order, and all start with the part of a name that is before the offset.
+std::vector<Symbol> complete_source(const std::string& path, std::string_view text, std::size_t offset);
 
 }  // namespace pipec

@@ -42,6 +42,12 @@ Symbols::Mention mention_of(Span span, const Callable& callable) {
 
 }  // namespace
 
+Symbol Symbols::Mention::finished() const {
+  Symbol result = symbol;
+  if (type != nullptr) result.declaration += describe(type);
+  return result;
+}
+
 void Checker::note_variable(Span span, const Binding& binding, const Type* type) {
   if (symbols_ != nullptr && !span.file->is_library)
     symbols_->mentions.push_back(mention_of(span, binding, type));

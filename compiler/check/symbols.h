@@ -29,6 +29,8 @@ struct Symbols {
     Span span;
     Symbol symbol;
     const typed::Type* type = nullptr;  // Ends the declaration, once inference is over.
+
+    [[nodiscard]] Symbol finished() const;
   };
   std::vector<Mention> mentions;
   std::vector<Mention> completions;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 
 #include "compiler/check/library.h"
@@ -16,6 +17,10 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMaxImportDepth = 100;
+
+bool is_name_byte(unsigned char byte) {
+  return std::isalnum(byte) != 0 || byte == '_' || byte >= 0x80;
+}
 
 std::string canonical_path(const fs::path& path) {
   std::error_code failure;
@@ -50,7 +55,7 @@ Workspace::Result Workspace::check(SourceFile source, Options options) {
   const bool is_parsed = loading.diagnostics.empty();
   Result result{.sources = loading.sources};
   if (is_parsed || options.symbols != nullptr)
-    result.program = checker_.check_modules(loading.modules, options.keeps_last_value);
+    result.program = checker_.check_modules(loading.modules, options.echo);
   result.diagnostics = (is_parsed ? checker_.diagnostics() : loading.diagnostics).sorted();
   checker_.record_symbols(nullptr);
   return result;
@@ -59,6 +64,26 @@ Workspace::Result Workspace::check(SourceFile source, Options options) {
 void Workspace::accept() {
   accepted_ = latest_;
   accepted_files_ = latest_files_;
+}
+
+std::vector<Symbol> Workspace::complete(const std::string& path, std::string_view text, std::size_t offset) {
+  std::size_t start = offset;
+  while (start > 0 && is_name_byte(text[start - 1])) --start;
+  std::size_t end = offset;
+  while (end < text.size() && is_name_byte(text[end])) ++end;
+  check::Symbols symbols;
+  check(make_source(path, fmt::format("{}{}{}", text.substr(0, start), check::kCursorName, text.substr(end))),
+        {.symbols = &symbols});
+
+  std::vector<Symbol> offers;
+  for (const check::Symbols::Mention& mention : symbols.completions) {
+    if (mention.symbol.name.starts_with(text.substr(start, offset - start)))
+      offers.push_back(mention.finished());
+  }
+  std::ranges::stable_sort(offers, {}, &Symbol::name);
+  const auto repeats = std::ranges::unique(offers, {}, &Symbol::name);
+  offers.erase(repeats.begin(), repeats.end());
+  return offers;
 }
 
 std::vector<Diagnostic> Workspace::check_library() {

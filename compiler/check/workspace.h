@@ -15,7 +15,7 @@ class Workspace {
     std::vector<const SourceFile*> sources;  // The given file first.
   };
   struct Options {
-    bool keeps_last_value = false;
+    std::string_view echo;              // See `Checker::check_modules`.
     check::Symbols* symbols = nullptr;  // If set, what could be parsed is checked even after a syntax error.
   };
 
@@ -25,6 +25,8 @@ class Workspace {
   Result check(SourceFile source, Options options);
   /// Accepts the file that was checked last, and its imports.
   void accept();
+  /// See `complete_source`.
+  std::vector<Symbol> complete(const std::string& path, std::string_view text, std::size_t offset);
   std::vector<Diagnostic> check_library();
 
  private:

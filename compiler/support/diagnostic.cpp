@@ -77,9 +77,9 @@ std::vector<Diagnostic> Diagnostics::sorted() const {
   return result;
 }
 
-bool errors_use_colour() {
+std::string render_for_terminal(const std::vector<Diagnostic>& diagnostics) {
   const char* no_colour = std::getenv("NO_COLOR");
-  return isatty(STDERR_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0');
+  return render(diagnostics, isatty(STDERR_FILENO) != 0 && (no_colour == nullptr || *no_colour == '\0'));
 }
 
 std::string render(const std::vector<Diagnostic>& diagnostics, bool colour) {

@@ -40,9 +40,8 @@ class Diagnostics {
   std::vector<Diagnostic> errors_;
 };
 
-/// Whether standard error is a terminal and `NO_COLOR` is not set.
-bool errors_use_colour();
-
 std::string render(const std::vector<Diagnostic>& diagnostics, bool colour);
+/// In colour if standard error is a terminal and `NO_COLOR` is not set.
+std::string render_for_terminal(const std::vector<Diagnostic>& diagnostics);
 
 }  // namespace pipec
