@@ -16,16 +16,18 @@ constexpr unsigned kSecondsToCleanUp = 20;
 std::atomic<bool> requested = false;
 std::atomic<bool> exits_if_unheeded = false;
 
-void exit_interrupted(int /*signal*/) {
-  _exit(kInterruptedStatus);
+/// Dying of the signal, unlike exiting, is a loss that other ranks hear of.
+void die_interrupted(int /*signal*/) {
+  std::signal(SIGINT, SIG_DFL);
+  kill(getpid(), SIGINT);
 }
 
 void on_signal(int signal) {
   const bool repeated = requested.exchange(true);
   if (!exits_if_unheeded) return;
-  if (repeated) exit_interrupted(signal);
+  if (repeated) die_interrupted(signal);
   struct sigaction action{};
-  action.sa_handler = exit_interrupted;
+  action.sa_handler = die_interrupted;
   sigaction(SIGALRM, &action, nullptr);
   alarm(kSecondsToNotice);
 }

@@ -263,7 +263,10 @@ class MpiTransport final : public Transport {
     int found = 0;
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPIX_FT, static_cast<void*>(&enabled), &found);
     survives_losses_ = found != 0 && (*enabled & 1) != 0;
-    if (survives_losses_) MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    if (!survives_losses_) return;
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    // The others hear only of a rank that a signal ends. For one that calls `exit` they would wait forever.
+    std::atexit([] { std::raise(SIGKILL); });
   }
 
   int rank() const override { return rank_; }
