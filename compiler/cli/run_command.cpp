@@ -24,6 +24,8 @@ class RunCommand : public Command {
 
   int run() override {
     if (job_line_.empty()) throw std::invalid_argument("name the job to run, as in `pipec run job.pipe`");
+    if (job_line_[0].starts_with('-'))
+      throw std::invalid_argument("`pipec run` has no option " + job_line_[0]);
     if (ranks_ == 0 && !hostfile_.empty()) throw std::invalid_argument("--hostfile needs --ranks");
     flags_.read_environment();
     const auto load = [this] { return load_job(job_line_[0], flags_.compile); };
