@@ -41,9 +41,7 @@ std::string without_terminator(std::string_view sql) {
 
 void TableSave::check_existing(bool exists) const {
   if (!exists || mode != Mode::kCreate) return;
-  JobError error(fmt::format("the table `{}` already exists", table));
-  error.notes.emplace_back("hint: pass `append = true` to add to it, or `overwrite = true` to replace it");
-  throw error;
+  fail_with_hint(fmt::format("the table `{}` already exists", table), "pass `append = true` to add to it, or `overwrite = true` to replace it");
 }
 
 std::string quote_name(std::string_view name) {

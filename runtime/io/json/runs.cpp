@@ -20,12 +20,6 @@ bool is_blank(std::string_view text) {
   return text.find_first_not_of(kSpaces) == kNowhere;
 }
 
-/// The text, with a line end and padding after it.
-std::string_view terminated(std::string_view text, std::string& storage) {
-  storage.assign(text).append(1 + kReadPadding, '\n');
-  return {storage.data(), text.size()};
-}
-
 class ArrayCutter {
  public:
   ArrayCutter(TextFile& file, TextRange range, Nesting nesting) : window_(file, range), nesting_(nesting) {}
@@ -96,6 +90,11 @@ class ArrayCutter {
 };
 
 }  // namespace
+
+std::string_view terminated(std::string_view text, std::string& storage) {
+  storage.assign(text).append(1 + kReadPadding, '\n');
+  return {storage.data(), text.size()};
+}
 
 Framing framing_of(TextFile& file) {
   for (std::size_t size = 64;; size *= 16) {

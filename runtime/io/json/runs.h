@@ -24,6 +24,9 @@ struct Run {
   std::int64_t position;
 };
 
+/// A copy of the text, with a line end and padding after it.
+std::string_view terminated(std::string_view text, std::string& storage);
+
 /// Gives false to stop, and then so does the function that calls it.
 using RunVisitor = std::function<bool(const Run&)>;
 

@@ -14,6 +14,7 @@ class ParquetModule {
   virtual ~ParquetModule() = default;
   virtual std::unique_ptr<FileFormat> make_reader() const = 0;
   virtual std::unique_ptr<SaveFormat> make_writer(std::string_view compression) const = 0;
+  virtual const Type* row_type_of(const FileInfo& file, InputFile& input) const = 0;
 };
 
 extern "C" const ParquetModule* pipe_parquet_module();

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/abi/error.h"
+#include "runtime/io/support.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt::postgres {
@@ -25,9 +26,7 @@ void check_url(const std::string& url) {
       is_sound = std::string_view(option->val).find_first_not_of("0123456789,") == std::string_view::npos;
   }
   if (is_sound) return;
-  JobError error("the URL is not of the form `postgresql://user:password@host:port/database`");
-  error.notes.emplace_back("hint: in a password, write `@` as %40, `/` as %2F and `%` as %25");
-  throw error;
+  fail_with_hint("the URL is not of the form `postgresql://user:password@host:port/database`", "in a password, write `@` as %40, `/` as %2F and `%` as %25");
 }
 
 PGconn* connect(const std::string& url) {

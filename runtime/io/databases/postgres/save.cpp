@@ -14,6 +14,7 @@
 #include "runtime/io/databases/postgres/postgres.h"
 #include "runtime/io/scan/columns.h"
 #include "runtime/schedule/jobs.h"
+#include "runtime/io/support.h"
 #include "runtime/values/calendar.h"
 
 namespace pipec::rt::postgres {
@@ -251,10 +252,7 @@ class Save {
   }
 
   std::string abandon() {
-    try {
-      control_->run(fmt::format("ROLLBACK; DROP TABLE IF EXISTS {}, {}", staging(), ledger()));
-    } catch (const JobError&) {  // NOLINT(bugprone-empty-catch): the first error is the one to report.
-    }
+    try_to([&] { control_->run(fmt::format("ROLLBACK; DROP TABLE IF EXISTS {}, {}", staging(), ledger())); });
     return {};
   }
 

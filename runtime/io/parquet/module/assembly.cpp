@@ -8,6 +8,7 @@
 
 #include "runtime/io/coercions.h"
 #include "runtime/io/scan/columns.h"
+#include "runtime/io/support.h"
 #include "runtime/values/lists.h"
 
 namespace pipec::rt::parquet_io {
@@ -127,10 +128,7 @@ std::vector<int> Assembler::match_fields(const Type* type, const Column& group) 
 
 void Assembler::fail_mismatch(const Type* type, const Column& column) const {
   const std::string place = column.path.empty() ? "" : fmt::format("column `{}` of ", column.path);
-  JobError error(
-      fmt::format("{}`{}` holds {}, which do not fit `{}`", place, path_, column.describe(), type->name));
-  error.notes.emplace_back("hint: `pipec schema` prints a record that fits a file");
-  throw error;
+  fail_with_hint(fmt::format("{}`{}` holds {}, which do not fit `{}`", place, path_, column.describe(), type->name), "`pipec schema` prints a record that fits a file");
 }
 
 void Assembler::start(const OpenFile& file, const parquet::RowGroupMetaData& group) {

@@ -11,6 +11,7 @@
 #include <list>
 
 #include "runtime/abi/error.h"
+#include "runtime/io/support.h"
 #include "runtime/io/fs/paths.h"
 
 namespace pipec::rt {
@@ -149,10 +150,7 @@ Address::Address(std::string_view path) {
 void ArrowFileSystem::check(const arrow::Status& status, std::string_view action,
                             const std::string& path) const {
   if (status.ok()) return;
-  JobError error(fmt::format("cannot {} `{}`: {}", action, path, status.message()));
-  if (const std::string hint = hint_for(status.message()); !hint.empty())
-    error.notes.push_back("hint: " + hint);
-  throw error;
+  fail_with_hint(fmt::format("cannot {} `{}`: {}", action, path, status.message()), hint_for(status.message()));
 }
 
 arrow::fs::FileSystem& ArrowFileSystem::client_of(const std::string& path) {
