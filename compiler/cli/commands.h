@@ -12,5 +12,6 @@ std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_emit_command();
 std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_run_command();
+std::unique_ptr<Command> make_schema_command();
 
 }  // namespace pipec

@@ -20,6 +20,7 @@ int main(int argc, char** argv) {
           {"check", "Report a job's errors without running it", make_check_command},
           {"explain", "Show a job's stages, what is fused and what is shuffled", make_explain_command},
           {"emit", "Print what one phase of the compiler makes of a job", make_emit_command},
+          {"schema", "Print the record that fits a CSV, JSON or Parquet file", make_schema_command},
       },
       version, argc, argv);
 }

@@ -34,15 +34,6 @@ std::vector<int> match_by_position(FileScan& scan, const CsvLayout& layout) {
   return column_of_field;
 }
 
-/// For a file that can be read only from its start.
-void skip_to(TextWindow& window, std::int64_t position) {
-  while (true) {
-    const std::int64_t distance = position - window.position_of(window.text().data());
-    window.consume(std::min<std::size_t>(distance, window.text().size()));
-    if (window.position_of(window.text().data()) == position || !window.refill()) return;
-  }
-}
-
 }  // namespace
 
 bool CsvFormat::read(FileScan& scan) const {
@@ -59,7 +50,7 @@ bool CsvFormat::read(FileScan& scan) const {
   RowStarts starts(file, layout, known_quoting(scan.file().path), may_guess_);
   const std::int64_t first_row = starts.first_row_in(lines);
   TextWindow window(file, {file.is_divisible() ? first_row : lines.begin, lines.end});
-  skip_to(window, first_row);
+  window.skip_to(first_row);
   End end = reader.read_all(window);
   if (end != End::kWithinQuotes) return end == End::kDone;
 

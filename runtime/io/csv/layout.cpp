@@ -227,6 +227,15 @@ class LayoutFinder {
   std::size_t start_ = 0;
 };
 
+[[noreturn]] void fail_in_head(const std::string& path, std::string_view head, std::size_t offset,
+                               std::string_view cause, std::string_view hint) {
+  const std::string padded = std::string(head.substr(0, offset)) + std::string(kReadPadding, '\0');
+  fail_with_hint(fmt::format("{}, line {}: {}", path, 1 + count_line_ends({padded.data(), offset}), cause),
+                 hint);
+}
+
+}  // namespace
+
 void refuse_other_formats(std::string_view head, const std::string& path) {
   using namespace std::string_view_literals;
   const auto refuse = [&](std::string_view what, std::string_view hint) {
@@ -242,15 +251,6 @@ void refuse_other_formats(std::string_view head, const std::string& path) {
     fail_with_hint(path + " is not UTF-8", R"(it looks like `encoding = "utf-16le"`)");
   }
 }
-
-[[noreturn]] void fail_in_head(const std::string& path, std::string_view head, std::size_t offset,
-                               std::string_view cause, std::string_view hint) {
-  const std::string padded = std::string(head.substr(0, offset)) + std::string(kReadPadding, '\0');
-  fail_with_hint(fmt::format("{}, line {}: {}", path, 1 + count_line_ends({padded.data(), offset}), cause),
-                 hint);
-}
-
-}  // namespace
 
 CsvLayout find_layout(TextFile& file, const CsvSettings& settings, const Type* row_type) {
   const std::string& path = file.file().path;

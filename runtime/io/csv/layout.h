@@ -29,6 +29,9 @@ struct CsvLayout {
 /// `row_type` helps to tell the header from titles, and one separator from another. It may be null.
 CsvLayout find_layout(TextFile& file, const CsvSettings& settings, const Type* row_type);
 
+/// Fails if a file that starts so is a workbook or the like.
+void refuse_other_formats(std::string_view head, const std::string& path);
+
 // Faults that may lie in the header as well as in any row.
 inline constexpr std::string_view kUnclosedQuote = "a quote in this row is never closed";
 inline constexpr std::string_view kQuoteHint =

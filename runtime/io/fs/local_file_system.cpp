@@ -9,6 +9,7 @@
 
 #include "runtime/io/fs/descriptor.h"
 #include "runtime/io/fs/file_system.h"
+#include "runtime/io/fs/local_output.h"
 #include "runtime/io/fs/paths.h"
 
 namespace pipec::rt {
@@ -78,40 +79,6 @@ class LocalInput final : public InputFile {
   Descriptor file_;
 };
 
-/// Starts the disk on each stretch as soon as it is written, so that little is left to wait for in `sync`.
-class LocalOutput final : public OutputFile {
- public:
-  explicit LocalOutput(std::string path) : path_(std::move(path)) {
-    // An abandoned attempt at the same file may still be writing, so it must not share the new one.
-    unlink(path_.c_str());
-    file_ = Descriptor::open(path_, O_WRONLY | O_CREAT | O_EXCL, "write");
-  }
-
-  void write(std::string_view bytes) override {
-    file_.write_all(bytes, path_);
-    size_ += static_cast<std::int64_t>(bytes.size());
-    if (size_ - started_ >= kStretch) start_writeback(size_ - size_ % kStretch);
-  }
-
-  void close() override {
-    start_writeback(size_);
-    if (::close(file_.release()) != 0) fail_with_errno("write", path_);
-  }
-
- private:
-  static constexpr std::int64_t kStretch = 4 << 20;
-
-  void start_writeback(std::int64_t end) {
-    if (end > started_) sync_file_range(file_.get(), started_, end - started_, SYNC_FILE_RANGE_WRITE);
-    started_ = end;
-  }
-
-  std::string path_;
-  Descriptor file_;
-  std::int64_t size_ = 0;
-  std::int64_t started_ = 0;
-};
-
 class LocalFileSystem final : public FileSystem {
  public:
   FileInfo stat(const std::string& path) override { return look_up(AT_FDCWD, path.c_str(), path); }
@@ -133,9 +100,7 @@ class LocalFileSystem final : public FileSystem {
     return std::make_unique<LocalInput>(file);
   }
 
-  std::unique_ptr<OutputFile> create(const std::string& path) override {
-    return std::make_unique<LocalOutput>(path);
-  }
+  std::unique_ptr<OutputFile> create(const std::string& path) override { return create_local_file(path); }
 
   void make_folder(const std::string& path) override {
     std::error_code error;

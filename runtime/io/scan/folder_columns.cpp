@@ -119,28 +119,33 @@ void append_folder_value(std::string& path, const Type* type, const Word* value)
   }
 }
 
+std::vector<NamedFolder> named_folders_above(const MatchedFile& file) {
+  std::vector<NamedFolder> folders;
+  for (std::string_view path = folder_of(file.path); path.size() > 1; path = folder_of(path)) {
+    const std::string_view name = name_of(path);
+    const std::size_t equals = name.find('=');
+    if (equals == std::string_view::npos) continue;
+    NamedFolder folder = {.name = unescape(name.substr(0, equals)),
+                          .was_spelt_out = path.size() <= file.named_length};
+    if (name.substr(equals + 1) != kNoValue) folder.value = unescape(name.substr(equals + 1));
+    if (!std::ranges::contains(folders, folder.name, &NamedFolder::name))
+      folders.push_back(std::move(folder));
+  }
+  return folders;
+}
+
 FolderColumns::FolderColumns(const Type* row_type, const MatchedFile& file)
     : row_type_(row_type), path_(file.path), supplied_(row_type->parts.size()) {
   if (row_type->kind != Kind::kRecord || !path_.contains('=')) return;
-  std::vector<std::string> names;
-  std::vector<Column> folders;
-  for (std::string_view folder = folder_of(path_); folder.size() > 1; folder = folder_of(folder)) {
-    const std::string_view name = name_of(folder);
-    const std::size_t equals = name.find('=');
-    if (equals == std::string_view::npos || std::ranges::contains(names, unescape(name.substr(0, equals))))
-      continue;
-    names.push_back(unescape(name.substr(0, equals)));
-    const std::string_view value = name.substr(equals + 1);
-    folders.push_back(
-        {.was_spelt_out = folder.size() <= file.named_length,
-         .has_value = value != kNoValue,
-         .padded_text = (value != kNoValue ? unescape(value) : "") + std::string(kReadPadding, '\0')});
-  }
+  const std::vector<NamedFolder> folders = named_folders_above(file);
+  std::vector<std::string> names(folders.size());
+  std::ranges::transform(folders, names.begin(), &NamedFolder::name);
   const std::vector<int> found = find_columns(row_type, names);
   for (std::size_t field = 0; field < found.size(); ++field) {
     if (found[field] < 0 || !is_simple_type(row_type->parts[field])) continue;
-    columns_.push_back(std::move(folders[found[field]]));
-    columns_.back().field = field;
+    const NamedFolder& folder = folders[found[field]];
+    columns_.push_back({field, folder.was_spelt_out, folder.value.has_value(),
+                        folder.value.value_or("") + std::string(kReadPadding, '\0')});
     supplied_[field] = true;
   }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,16 @@ bool is_simple_type(const Type* type);
 /// The name of a folder is these two: "day=" and "2020-01-01". The value is of a simple type.
 std::string folder_name_prefix(std::string_view field);
 void append_folder_value(std::string& path, const Type* type, const Word* value);
+
+struct NamedFolder {
+  std::string name;
+  std::optional<std::string> value;
+  /// The user wrote it, rather than leaving it to a glob or a folder above.
+  bool was_spelt_out;
+};
+
+/// The nearest first, and only the nearest of each name.
+std::vector<NamedFolder> named_folders_above(const MatchedFile& file);
 
 /// The fields of a record that the folders above one file supply.
 class FolderColumns {

@@ -44,7 +44,6 @@ class TextBuffer {
   void finish() { file_.write({storage_.get(), cursor}); }
 
  private:
-  // Whole blocks of a power of two let the kernel use large pages for the file.
   static constexpr std::size_t kBlockBytes = 256 << 10;
 
   void write_block();

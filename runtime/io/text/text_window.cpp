@@ -33,6 +33,12 @@ TextWindow::TextWindow(TextFile& file, TextRange range)
   make_room();
 }
 
+void TextWindow::skip_to(std::int64_t position) {
+  do {
+    consume(std::min<std::size_t>(position - position_of(begin_), text().size()));
+  } while (position_of(begin_) < position && refill());
+}
+
 bool TextWindow::refill() {
   if (at_end_) return false;
   pipe_check_interrupt();

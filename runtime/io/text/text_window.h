@@ -28,6 +28,8 @@ class TextWindow {
   std::int64_t position_of(const char* byte) const { return end_position_ - (end_ - byte); }
 
   void consume(std::size_t bytes) { begin_ += bytes; }
+  /// Consumes all that lies before this position.
+  void skip_to(std::int64_t position);
   /// Keeps what is not consumed and reads more, growing up to kMaxRowBytes. Gives false if it was `at_end`.
   bool refill();
 
