@@ -7,7 +7,7 @@
 #include "runtime/io/text/bit_positions.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/utf8.h"
-#include "runtime/values/vector_dispatch.h"
+#include "runtime/io/text/instruction_sets.h"
 
 #if defined(__x86_64__)
 #include <immintrin.h>
@@ -87,18 +87,10 @@ template <auto AppendPositions>
   return found;
 }
 
-PIPE_VECTORIZED Findings find_bounds_portably(std::string_view text, char separator, std::uint32_t* bounds,
-                                              std::size_t wanted) {
-  return find_bounds<append_bit_positions<6>>(text, separator, bounds, wanted);
-}
-
 #if defined(__x86_64__)
 
-#define PIPE_VBMI2 \
-  [[gnu::target("avx512vbmi2,avx512bw,avx512vl,bmi,bmi2,popcnt"), clang::min_vector_width(512)]]
-
 /// Packs the numbers of the set bits together in one instruction.
-PIPE_VBMI2 inline std::uint32_t* compress_bit_positions(std::uint32_t* out, std::uint32_t base, Word bits) {
+PIPE_AVX512 inline std::uint32_t* compress_bit_positions(std::uint32_t* out, std::uint32_t base, Word bits) {
   const __m512i numbers =
       _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
                        0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
@@ -113,20 +105,11 @@ PIPE_VBMI2 inline std::uint32_t* compress_bit_positions(std::uint32_t* out, std:
   return end;
 }
 
-PIPE_VBMI2 Findings find_bounds_with_vbmi2(std::string_view text, char separator, std::uint32_t* bounds,
-                                           std::size_t wanted) {
-  return find_bounds<compress_bit_positions>(text, separator, bounds, wanted);
-}
+#else
+
+constexpr auto compress_bit_positions = append_bit_positions<6>;
 
 #endif
-
-Findings find_bounds_quickest(std::string_view text, char separator, std::uint32_t* bounds,
-                              std::size_t wanted) {
-#if defined(__x86_64__)
-  if (__builtin_cpu_supports("avx512vbmi2")) return find_bounds_with_vbmi2(text, separator, bounds, wanted);
-#endif
-  return find_bounds_portably(text, separator, bounds, wanted);
-}
 
 }  // namespace
 
@@ -146,7 +129,7 @@ FieldIndex::FieldIndex(const Dialect& dialect, std::size_t width)
 void FieldIndex::build(std::string_view text) {
   origin_ = text.data() - 1;
   found_ = dialect_.separator.size() == 1
-               ? find_bounds_quickest(text, dialect_.separator[0], &bounds_[1], most_rows_ * width_)
+               ? run_vectorized<find_bounds<append_bit_positions<6>>, find_bounds<compress_bit_positions>>(text, dialect_.separator[0], &bounds_[1], most_rows_ * width_)
                : Findings{.is_irregular = true};
   rows_ = count_regular_rows();
   if (!found_.has_high_bytes) return;

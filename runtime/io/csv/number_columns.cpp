@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "runtime/values/number_text.h"
-#include "runtime/values/vector_dispatch.h"
+#include "runtime/io/text/instruction_sets.h"
 
 // Every function that passes a vector is inlined, so no calling convention is involved.
 #pragma clang diagnostic ignored "-Wpsabi"
@@ -169,7 +169,7 @@ PIPE_INLINE void read_lanes(const Gathered& cells, std::size_t count, const Read
 }
 
 template <typename Reader>
-[[clang::min_vector_width(512)]] PIPE_INLINE RowSet convert(const Cells& cells, const Reader& read, Word* out,
+PIPE_INLINE RowSet convert(const Cells& cells, const Reader& read, Word* out,
                                                             std::size_t stride) {
   Gathered gathered;
   alignas(64) Word words[kBatchRows];
@@ -185,23 +185,15 @@ template <typename Reader>
   return failed;
 }
 
-PIPE_VECTORIZED RowSet ints(const Cells& cells, Word* out, std::size_t stride) {
-  return convert(cells, IntReader(), out, stride);
-}
-
-PIPE_VECTORIZED RowSet floats(const Cells& cells, FloatReader read, Word* out, std::size_t stride) {
-  return convert(cells, read, out, stride);
-}
-
 }  // namespace
 
 RowSet convert_ints(const Cells& cells, Word* out, std::size_t stride) {
-  return ints(cells, out, stride);
+  return run_vectorized<convert<IntReader>>(cells, IntReader(), out, stride);
 }
 
 RowSet convert_floats(const Cells& cells, char decimal_mark, bool doubts_thousands, Word* out,
                       std::size_t stride) {
-  return floats(cells, {decimal_mark, doubts_thousands ? 1000.0 : -1.0}, out, stride);
+  return run_vectorized<convert<FloatReader>>(cells, FloatReader{decimal_mark, doubts_thousands ? 1000.0 : -1.0}, out, stride);
 }
 
 }  // namespace pipec::rt

@@ -15,9 +15,6 @@
 #include "runtime/schedule/interrupt.h"
 
 namespace pipec::rt {
-
-int open_nameless_file();
-
 namespace {
 
 bool is_standard_input(const std::string& path) {

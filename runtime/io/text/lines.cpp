@@ -6,7 +6,7 @@
 #include "runtime/abi/rows.h"
 #include "runtime/io/text/bit_positions.h"
 #include "runtime/values/byte_search.h"
-#include "runtime/values/vector_dispatch.h"
+#include "runtime/io/text/instruction_sets.h"
 
 namespace pipec::rt {
 namespace {
@@ -50,11 +50,11 @@ class LineEndFinder {
   return last;
 }
 
-PIPE_VECTORIZED std::size_t cut(std::string_view& text, std::string_view* lines, std::size_t capacity) {
+[[gnu::always_inline]] inline std::size_t cut(std::string_view* text, std::string_view* lines, std::size_t capacity) {
   std::uint32_t ends[kBatchRows + 2 * kBlock];
   std::uint32_t* next_end = ends;
-  const char* const first = text.data();
-  const char* const last = first + text.size();
+  const char* const first = text->data();
+  const char* const last = first + text->size();
   LineEndFinder finder;
   for (const char* block = first; block < last && next_end < ends + capacity; block += kBlock) {
     next_end = append_bit_positions<2>(next_end, block - first, finder.next(block, last - block));
@@ -70,14 +70,14 @@ PIPE_VECTORIZED std::size_t cut(std::string_view& text, std::string_view* lines,
     lines[count++] = {start, last};
     start = last;
   }
-  text = {std::min(start, last), last};
+  *text = {std::min(start, last), last};
   return count;
 }
 
-PIPE_VECTORIZED std::size_t cut_containing(std::string_view literal, std::string_view& text,
+[[gnu::always_inline]] inline std::size_t cut_containing(std::string_view literal, std::string_view* text,
                                            std::string_view* lines, std::size_t capacity) {
-  const char* start = text.data();
-  const char* const last = start + text.size();
+  const char* start = text->data();
+  const char* const last = start + text->size();
   std::size_t count = 0;
   while (count < capacity && start < last) {
     const char* found = find_text(start, last, literal);
@@ -89,11 +89,11 @@ PIPE_VECTORIZED std::size_t cut_containing(std::string_view literal, std::string
     lines[count++] = {line_start_before(start, found), end};
     start = end < last ? std::min(after_line_end(end), last) : last;
   }
-  text = {start, last};
+  *text = {start, last};
   return count;
 }
 
-PIPE_VECTORIZED std::int64_t count_ends(std::string_view text) {
+[[gnu::always_inline]] inline std::int64_t count_ends(std::string_view text) {
   std::int64_t count = 0;
   LineEndFinder finder;
   for (std::size_t at = 0; at < text.size(); at += kBlock) {
@@ -105,16 +105,16 @@ PIPE_VECTORIZED std::int64_t count_ends(std::string_view text) {
 }  // namespace
 
 std::size_t cut_lines(std::string_view& text, std::string_view* lines, std::size_t capacity) {
-  return cut(text, lines, std::min(capacity, kBatchRows));
+  return run_vectorized<cut>(&text, lines, std::min(capacity, kBatchRows));
 }
 
 std::size_t cut_lines_containing(std::string_view literal, std::string_view& text, std::string_view* lines,
                                  std::size_t capacity) {
-  return cut_containing(literal, text, lines, capacity);
+  return run_vectorized<cut_containing>(literal, &text, lines, capacity);
 }
 
 std::int64_t count_line_ends(std::string_view text) {
-  return count_ends(text);
+  return run_vectorized<count_ends>(text);
 }
 
 }  // namespace pipec::rt
