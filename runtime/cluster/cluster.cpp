@@ -1,7 +1,5 @@
 #include "runtime/cluster/cluster.h"
 
-#include <malloc.h>
-
 #include <algorithm>
 #include <cstdlib>
 #include <ctime>
@@ -23,9 +21,6 @@ bool has_peers() {
 
 Transport* start_transport() {
   setenv("UCX_MEM_EVENTS", "no", /*replace=*/0);  // Or merely loading MPI takes 400 ms.
-  // Messages come and go by the megabyte. Left alone, malloc would fault in fresh pages for each.
-  mallopt(M_MMAP_THRESHOLD, 16 << 20);
-  mallopt(M_TRIM_THRESHOLD, 32 << 20);
   return PIPE_MODULE_FUNCTION("mpi", pipe_start_mpi)();
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/job/job.h"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <csignal>
 
@@ -26,6 +27,9 @@ const JobOptions* running_options = nullptr;
 void start(const JobOptions& options) {
   running_options = &options;
   std::signal(SIGPIPE, SIG_IGN);
+  // Messages and tasks' scratch space come and go by the megabyte, and would fault in fresh pages each time.
+  mallopt(M_MMAP_THRESHOLD, 4 << 20);
+  mallopt(M_TRIM_THRESHOLD, 16 << 20);
   cluster().join();
 
   const int threads = options.threads > 0 ? options.threads : cluster().cores_of(cluster().rank());
