@@ -17,7 +17,7 @@ constexpr char kStyle[] = {
 };
 
 constexpr std::size_t kMostStages = 2000;
-constexpr std::size_t kMostSites = 30;
+constexpr std::size_t kMostNodes = 30;
 
 std::string bytes_or_dash(std::int64_t bytes) {
   return bytes > 0 ? bytes_text(double(bytes)) : "–";
@@ -59,15 +59,25 @@ void add_counters(Html& html, const JobReport& report) {
   html.add("</table>\n");
 }
 
-/// Each once, in the order in which their RDDs were made.
-std::vector<std::string_view> sites_of(const StageRecord& stage, const JobReport& report) {
-  std::vector<std::string_view> sites;
+/// The first few, in the order in which they were made.
+std::vector<const NodeRecord*> nodes_of(const StageRecord& stage, const JobReport& report) {
+  std::vector<const NodeRecord*> nodes;
   for (const std::int64_t id : std::set(stage.nodes.begin(), stage.nodes.end())) {
     const auto node = std::ranges::lower_bound(report.nodes, id, {}, &NodeRecord::id);
-    if (node == report.nodes.end() || node->id != id || node->site.empty()) continue;
-    if (sites.size() < kMostSites && !std::ranges::contains(sites, node->site)) sites.push_back(node->site);
+    if (node != report.nodes.end() && node->id == id && nodes.size() < kMostNodes) nodes.push_back(&*node);
   }
-  return sites;
+  return nodes;
+}
+
+void add_source(Html& html, const std::vector<const NodeRecord*>& nodes) {
+  std::set<std::string_view> shown;
+  for (const NodeRecord* node : nodes) {
+    const std::string_view place = place_of(node->site);
+    const std::string_view file_and_line = place.substr(0, place.rfind(':'));
+    if (place.size() == node->site.size() || !shown.insert(file_and_line).second) continue;
+    const std::string_view excerpt = std::string_view(node->site).substr(place.size() + 1);
+    html.add("<pre><code>{}</code>{}</pre>", file_and_line, excerpt.substr(0, excerpt.find('\n')));
+  }
 }
 
 void add_stages(Html& html, const JobReport& report) {
@@ -80,7 +90,7 @@ void add_stages(Html& html, const JobReport& report) {
     html.add(
         R"(<tr id="stage-{0}"><td>{0}<i class="{1}"></i><td class="name"><details{2}><summary>{3}</summary>)",
         i + 1, stage_colour(i), took_long ? " open" : "", stage.label);
-    for (const std::string_view site : sites_of(stage, report)) html.add("<pre>{}</pre>", site);
+    add_source(html, nodes_of(stage, report));
 
     const StageTotals totals = StageTotals::of(stage);
     html.add("</details><td>{}<td>{}{}<td>{}<td>{}<td>{}<td>{}<td>{:.1f}×\n",
