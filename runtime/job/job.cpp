@@ -102,12 +102,12 @@ int conclude(const Ending& own) {
 int run_job(const JobOptions& options, const std::function<LoadedJob()>& load) {
   int status = 0;
   run_on_large_stack([&] {
-    std::optional<InterruptScope> interrupts;
+    const InterruptScope interrupts(InterruptScope::Unheeded::kExit);
     status = conclude(attempt([&] {
       start(options);
       const LoadedJob job = load();
       if (job.entry == nullptr) throw EarlyExit{job.errors, kWrongProgramStatus};
-      interrupts.emplace(InterruptScope::Unheeded::kExit);
+      pipe_check_interrupt();
       run_entry(job.entry);
       check_for_leaks();
     }));
