@@ -13,5 +13,7 @@ std::unique_ptr<Command> make_emit_command();
 std::unique_ptr<Command> make_explain_command();
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_schema_command();
+std::unique_ptr<Command> make_shell_command();
+std::unique_ptr<Command> make_test_command();
 
 }  // namespace pipec

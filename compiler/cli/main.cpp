@@ -21,6 +21,8 @@ int main(int argc, char** argv) {
           {"explain", "Show a job's stages, what is fused and what is shuffled", make_explain_command},
           {"emit", "Print what one phase of the compiler makes of a job", make_emit_command},
           {"schema", "Print the record that fits a CSV, JSON or Parquet file", make_schema_command},
+          {"test", "Run each fn whose name starts with test", make_test_command},
+          {"shell", "Run statements as you type them", make_shell_command},
       },
       version, argc, argv);
 }

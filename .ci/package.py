@@ -96,7 +96,7 @@ def gather(build: Path, folder: Path) -> None:
     bundle.add_binary((build / "libexec/ld.lld").resolve(), "libexec/ld.lld")
     bundle.copy(build / "libexec/job_start.o", "libexec/job_start.o")
 
-    bundle.copy(ROOT / "scripts/package/mpirun", "libexec/mpirun")
+    bundle.copy(ROOT / ".ci/package/mpirun", "libexec/mpirun")
     for program in MPI_PROGRAMS:
         bundle.add_binary(TOOLCHAIN / "bin" / program, f"mpi/bin/{program}")
     for name in ("share/openmpi", "share/prte", "share/pmix", "etc/openmpi-mca-params.conf"):
@@ -105,7 +105,7 @@ def gather(build: Path, folder: Path) -> None:
         bundle.add_binary(plugin, f"mpi/lib/pmix/{plugin.name}")
 
     for source, name in COMPLETIONS.items():
-        bundle.copy(ROOT / "scripts/package" / source, name)
+        bundle.copy(ROOT / ".ci/package" / source, name)
     for name in ("README.md", "CHANGELOG.md", "LICENSE", "docs", "examples"):
         bundle.copy(ROOT / name, f"share/doc/pipe/{name}")
     bundle.add_licences()
