@@ -41,7 +41,8 @@ std::string without_terminator(std::string_view sql) {
 
 void TableSave::check_existing(bool exists) const {
   if (!exists || mode != Mode::kCreate) return;
-  fail_with_hint(fmt::format("the table `{}` already exists", table), "pass `append = true` to add to it, or `overwrite = true` to replace it");
+  fail_with_hint(fmt::format("the table `{}` already exists", table),
+                 "pass `append = true` to add to it, or `overwrite = true` to replace it");
 }
 
 std::string quote_name(std::string_view name) {

@@ -1,5 +1,6 @@
 #include "runtime/io/parquet/parquet.h"
 
+#include "runtime/io/schema/schema.h"
 #include "runtime/io/support.h"
 #include "runtime/values/module_loader.h"
 
@@ -11,6 +12,10 @@ const ParquetModule& parquet_module() {
 }
 
 }  // namespace
+
+Schema infer_parquet_schema(const FileInfo& file, InputFile& input) {
+  return {parquet_module().row_type_of(file, input), "parquet"};
+}
 
 extern "C" void pipe_read_parquet(Reference* result, const Type* row_type, const ReadOptions* options,
                                   Site site) {

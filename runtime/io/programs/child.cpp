@@ -13,8 +13,8 @@
 #include <utility>
 
 #include "runtime/abi/error.h"
-#include "runtime/schedule/interrupt.h"
 #include "runtime/io/support.h"
+#include "runtime/schedule/interrupt.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
@@ -70,7 +70,8 @@ Child::Child(const std::vector<std::string>& command) : name_(command.front()) {
   posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&actions);
   if (error == 0) return;
-  fail_with_hint(fmt::format("cannot run `{}`: {}", name_, std::strerror(error)), name_.contains(' ') ? "give the program and each argument as a String of its own" : "");
+  fail_with_hint(fmt::format("cannot run `{}`: {}", name_, std::strerror(error)),
+                 name_.contains(' ') ? "give the program and each argument as a String of its own" : "");
 }
 
 Child::~Child() {

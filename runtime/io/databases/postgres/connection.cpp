@@ -26,7 +26,8 @@ void check_url(const std::string& url) {
       is_sound = std::string_view(option->val).find_first_not_of("0123456789,") == std::string_view::npos;
   }
   if (is_sound) return;
-  fail_with_hint("the URL is not of the form `postgresql://user:password@host:port/database`", "in a password, write `@` as %40, `/` as %2F and `%` as %25");
+  fail_with_hint("the URL is not of the form `postgresql://user:password@host:port/database`",
+                 "in a password, write `@` as %40, `/` as %2F and `%` as %25");
 }
 
 PGconn* connect(const std::string& url) {

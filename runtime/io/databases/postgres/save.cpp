@@ -13,8 +13,8 @@
 #include "runtime/io/databases/postgres/connection.h"
 #include "runtime/io/databases/postgres/postgres.h"
 #include "runtime/io/scan/columns.h"
-#include "runtime/schedule/jobs.h"
 #include "runtime/io/support.h"
+#include "runtime/schedule/jobs.h"
 #include "runtime/values/calendar.h"
 
 namespace pipec::rt::postgres {

@@ -128,7 +128,9 @@ std::vector<int> Assembler::match_fields(const Type* type, const Column& group) 
 
 void Assembler::fail_mismatch(const Type* type, const Column& column) const {
   const std::string place = column.path.empty() ? "" : fmt::format("column `{}` of ", column.path);
-  fail_with_hint(fmt::format("{}`{}` holds {}, which do not fit `{}`", place, path_, column.describe(), type->name), "`pipec schema` prints a record that fits a file");
+  fail_with_hint(
+      fmt::format("{}`{}` holds {}, which do not fit `{}`", place, path_, column.describe(), type->name),
+      "`pipec schema` prints a record that fits a file");
 }
 
 void Assembler::start(const OpenFile& file, const parquet::RowGroupMetaData& group) {

@@ -30,7 +30,8 @@ class TypeChooser {
     std::vector<const Type*> parts;
     parts.reserve(holder.parts.size());
     for (const Column& part : holder.parts) parts.push_back(type_of(part));
-    if (column.shape == Column::Shape::kList) return Type::of(column.is_map ? Kind::kMap : Kind::kList, parts);
+    if (column.shape == Column::Shape::kList)
+      return Type::of(column.is_map ? Kind::kMap : Kind::kList, parts);
     return Type::record(column.name.empty() ? "Row" : column.name, column.part_names(), parts);
   }
 
@@ -42,7 +43,9 @@ class TypeChooser {
       case Meaning::kSigned:
         return Kind::kInt;
       case Meaning::kUnsigned:
-        return stored.physical_type() == parquet::Type::INT32 || holds_everywhere(column, has_top_bit_clear) ? Kind::kInt : Kind::kString;
+        return stored.physical_type() == parquet::Type::INT32 || holds_everywhere(column, has_top_bit_clear)
+                   ? Kind::kInt
+                   : Kind::kString;
       case Meaning::kFloat:
         return Kind::kFloat;
       case Meaning::kDecimal:
@@ -63,8 +66,11 @@ class TypeChooser {
 
   /// A null makes a null in every stored column under it. In a list, writers do not agree on what they count.
   bool is_never_null(const Column& column) const {
-    if (column.shape != Column::Shape::kValue) return std::ranges::any_of(column.parts, [&](const Column& part) { return is_never_null(part); });
-    return column.repeated == 0 && holds_everywhere(column, [](const parquet::EncodedStatistics& known) { return known.has_null_count && known.null_count == 0; });
+    if (column.shape != Column::Shape::kValue)
+      return std::ranges::any_of(column.parts, [&](const Column& part) { return is_never_null(part); });
+    return column.repeated == 0 && holds_everywhere(column, [](const parquet::EncodedStatistics& known) {
+             return known.has_null_count && known.null_count == 0;
+           });
   }
 
   bool holds_everywhere(const Column& column, bool (*claim)(const parquet::EncodedStatistics&)) const {

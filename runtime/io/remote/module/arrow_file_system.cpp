@@ -11,8 +11,8 @@
 #include <list>
 
 #include "runtime/abi/error.h"
-#include "runtime/io/support.h"
 #include "runtime/io/fs/paths.h"
+#include "runtime/io/support.h"
 
 namespace pipec::rt {
 namespace {
@@ -150,7 +150,8 @@ Address::Address(std::string_view path) {
 void ArrowFileSystem::check(const arrow::Status& status, std::string_view action,
                             const std::string& path) const {
   if (status.ok()) return;
-  fail_with_hint(fmt::format("cannot {} `{}`: {}", action, path, status.message()), hint_for(status.message()));
+  fail_with_hint(fmt::format("cannot {} `{}`: {}", action, path, status.message()),
+                 hint_for(status.message()));
 }
 
 arrow::fs::FileSystem& ArrowFileSystem::client_of(const std::string& path) {
