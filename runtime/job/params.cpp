@@ -120,7 +120,11 @@ Param* find_param(std::string_view option) {
 
 [[noreturn]] void refuse_unknown(const std::string& option) {
   if (option == "--help" || option == "-h") throw EarlyExit::help(help_text());
-  if (!option.starts_with('-')) refuse(fmt::format("`{}` follows no option that takes a value", option));
+  if (!option.starts_with('-')) {
+    const std::size_t colon = option.find(':');  // What follows may be a URL's password.
+    refuse(fmt::format("`{}{}` follows no option that takes a value", option.substr(0, colon),
+                       colon == option.npos ? "" : ":..."));
+  }
   const std::string message = fmt::format("{} has no option {}", running_job_options().name, option);
   for (const JobSetting& setting : job_settings()) {
     if (option != setting.option) continue;
