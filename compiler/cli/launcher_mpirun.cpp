@@ -53,6 +53,7 @@ bool has_remote_ranks(const LaunchOptions& options) {
 
 Mpirun::Mpirun(const LaunchOptions& options, const std::string& invitation) {
   setenv(rt::kLauncherVariable, invitation.c_str(), /*replace=*/1);
+  setenv("EVENT_NOEPOLL", "1", /*replace=*/0);  // Or mpirun may warn of a rank's socket as it closes.
   std::vector<std::string> command = mpirun_command(options);
   std::vector<char*> arguments;
   for (std::string& argument : command) arguments.push_back(argument.data());

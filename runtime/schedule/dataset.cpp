@@ -58,6 +58,7 @@ void Dataset::activate() {
 void Dataset::drop() {
   blocks.clear();
   replay_depth = 0;
+  caused_copy = false;
   active_datasets().erase(id);
 }
 

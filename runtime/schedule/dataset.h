@@ -49,6 +49,8 @@ struct Dataset : std::enable_shared_from_this<Dataset> {
   std::vector<Block> blocks;
   /// The stages that a loss would run again to rebuild it, going back to what is durable.
   int replay_depth = 0;
+  /// It has been among the reasons for copying a later dataset.
+  bool caused_copy = false;
   std::int64_t last_used = 0;  // The number of a stage.
   std::int64_t mark = 0;       // Of the last collection that reached it.
 };

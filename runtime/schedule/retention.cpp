@@ -62,6 +62,12 @@ void secure(Dataset& target, const Placement& placement) {
     if (!input->is_durable()) depth = std::max(depth, input->replay_depth + 1);
   }
 
+  // A deep input that a loop keeps reading would have every round copied. Copying it once is cheaper.
+  for (Dataset* input : placement.read) {
+    const bool is_cause = depth >= kMaxReplayDepth && input->replay_depth >= kMaxReplayDepth / 2;
+    if (is_cause && std::exchange(input->caused_copy, true)) input->replay_depth = kMaxReplayDepth;
+  }
+
   std::vector<Dataset*> datasets = placement.touched;
   if (!std::ranges::contains(datasets, &target)) datasets.push_back(&target);
   for (Dataset* dataset : datasets) {
