@@ -102,7 +102,8 @@ class TerminalReader : public LineReader {
     std::string text = typed;
     if (text.ends_with('\n')) text.pop_back();
     if (text.find_first_not_of(' ') != std::string::npos) {
-      history(history_, &event_, H_ENTER, text.c_str());
+      history(history_, &event_, entry.empty() ? H_ENTER : H_APPEND,
+              (entry.empty() ? text : "\n" + text).c_str());
       history(history_, &event_, H_SAVE, history_path_.c_str());
     }
     return {Line::Kind::kText, text + '\n'};
