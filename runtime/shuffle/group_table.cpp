@@ -8,6 +8,16 @@
 namespace pipec::rt {
 namespace {
 
+constexpr std::size_t kMostReservedKeys = 256 << 10;
+
+template <typename Width>
+void distribute(KeyedRows values, Width width, const KeyId* ids, std::size_t* cursors, Word* groups) {
+  for (std::size_t i = 0; i < values.count; ++i) {
+    std::size_t& cursor = cursors[ids[i]];
+    copy_words(groups + std::exchange(cursor, cursor + width), values[i], width);
+  }
+}
+
 void ensure_room(Buffer& buffer, std::size_t bytes) {
   if (buffer.size() > bytes) return;
   buffer = {};
@@ -43,7 +53,11 @@ void GroupTable::count(const Pile& pile, int pile_side, Side& side) {
   auto* ids = side.ids.data<KeyId>();
   pile.for_each(pile_side, [&](KeyedRows rows) {
     std::uint32_t founders[kBatchRows];
-    keys_.insert(rows, ids, founders);
+    const bool is_first = keys_.size() == 0;
+    if (keys_.insert(rows, ids, founders) == rows.count && is_first) {
+      // The keys look distinct, as those of a join's built side often are.
+      keys_.reserve(std::min(pile.rows(pile_side), kMostReservedKeys));
+    }
     side.counts.resize(keys_.size() + 1);
     std::size_t* const counts = side.counts.data();
     for (std::size_t i = 0; i < rows.count; ++i) ++counts[ids[i]];
@@ -65,20 +79,20 @@ void GroupTable::lay_out(std::size_t index, std::size_t rows) {
 }
 
 void GroupTable::place(const Pile& pile, int pile_side, Side& side) {
-  Word* const values = side.values.data<Word>();
-  std::size_t* const cursors = side.counts.data();
-  const KeyId* next_id = side.ids.data<KeyId>();
+  const std::size_t words = side.value->words;
+  const KeyId* ids = side.ids.data<KeyId>();
+  std::vector<Word> kept(side.value->is_plain() ? 0 : kBatchRows * words);
   pile.for_each(pile_side, [&](KeyedRows rows) {
-    const KeyId* const ids = std::exchange(next_id, next_id + rows.count);
-    const KeyedRows sources{rows.first + key_words_, rows.stride, rows.count};
-    with_row_width(side.value->words, [&, values, cursors](auto width) {
-      const bool plain = side.value->is_plain();
-      for (std::size_t i = 0; i < sources.count; ++i) {
-        Word* const value = values + std::exchange(cursors[ids[i]], cursors[ids[i]] + width);
-        copy_words(value, sources[i], width);
-        if (!plain) side.arena.keep(value);
-      }
+    KeyedRows values{rows.first + key_words_, rows.stride, rows.count};
+    if (!kept.empty()) {
+      gather_words(kept.data(), words, values.count, words, [=](std::size_t i) { return values[i]; });
+      side.arena.keep(kept.data(), words, values.count);
+      values = {kept.data(), words, values.count};
+    }
+    with_row_width(words, [&](auto width) {
+      distribute(values, width, ids, side.counts.data(), side.values.data<Word>());
     });
+    ids += rows.count;
   });
 }
 

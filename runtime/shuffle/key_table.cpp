@@ -14,10 +14,11 @@ namespace {
 /// A table of more bytes than this outgrows a core's own cache, so its lookups prefetch.
 constexpr std::size_t kCachedBytes = 512 << 10;
 
-/// The keys that this many slots may hold. Small tables can afford to be sparse, which spares collisions.
+constexpr std::size_t kGroupSlots = 4;
+
+/// The keys that this many slots may hold. Small tables can afford to be sparse, so that no group overflows.
 constexpr std::size_t keys_for(std::size_t slots) {
-  if (slots <= (32 << 10)) return slots / 8;
-  return slots <= (256 << 10) ? slots / 4 : slots / 2;
+  return slots <= (64 << 10) ? slots / 4 : slots / 2;
 }
 
 template <typename Width>
@@ -29,28 +30,63 @@ bool same_words(const Word* a, const Word* b, Width width) {
 
 }  // namespace
 
-/// Linear probing. Of a hash's low 32 bits, the upper ones pick its home and the others are its tag.
+/// Slots come in groups of four, which one vector instruction compares. A key takes the first empty slot from
+/// the start of its home group on. Of a hash's low 32 bits, the upper ones pick the home and the others are
+/// the tag.
 struct KeyTable::Slots {
   Slot* first;
   int bits;
   Slot id_mask;
 
-  Slot* home(KeyHash hash) const { return first + (static_cast<Slot>(hash) >> (32 - bits)); }
-  Slot* after(const Slot* slot) const { return first + ((slot - first + 1) & id_mask); }
+  Slot* home(KeyHash hash) const { return first + ((static_cast<Slot>(hash) >> (32 - bits)) & -kGroupSlots); }
+  Slot* after(const Slot* group) const { return first + ((group - first + kGroupSlots) & id_mask); }
   Slot tag(KeyHash hash) const { return static_cast<Slot>(hash) << bits; }
-  bool has_tag(Slot slot, KeyHash hash) const { return (slot ^ tag(hash)) <= id_mask; }
 
-  /// The id in the home slot if its tag fits, or else the next. An empty slot follows the last.
+  /// Bit i says whether the group's slot i, under `mask`, is `wanted`.
+  static unsigned match(const Slot* group, Slot mask, Slot wanted) {
+    using Group [[clang::ext_vector_type(kGroupSlots)]] = Slot;
+    using Bits [[clang::ext_vector_type(kGroupSlots)]] = bool;
+    const Bits hits =
+        __builtin_convertvector((*reinterpret_cast<const Group*>(group) & mask) == wanted, Bits);
+    return __builtin_bit_cast(std::uint8_t, hits) & ((1U << kGroupSlots) - 1);
+  }
+  unsigned tagged(const Slot* group, KeyHash hash) const { return match(group, ~id_mask, tag(hash)); }
+  static unsigned empty(const Slot* group) { return match(group, ~Slot{0}, 0); }
+
+  /// The id in the first slot of the home group whose tag fits, or else in its last.
   KeyId likely_id(KeyHash hash) const {
-    const Slot* slot = home(hash);
-    return slot[has_tag(*slot, hash) ? 0 : 1] & id_mask;
+    const Slot* group = home(hash);
+    return group[std::countr_zero(tagged(group, hash) | 1U << (kGroupSlots - 1))] & id_mask;
+  }
+
+  /// Where a key belongs if its home group shows at a glance that it is absent, or else null.
+  Slot* plain_vacancy(KeyHash hash) const {
+    Slot* group = home(hash);
+    const unsigned vacant = empty(group);
+    if (vacant == 0 || tagged(group, hash) != 0) return nullptr;
+    Slot* slot = group + std::countr_zero(vacant);
+    [[assume(slot != nullptr)]];
+    return slot;
+  }
+
+  /// The first slot whose id `is_key` accepts, or else the empty one where the key belongs.
+  template <typename IsKey>
+  [[gnu::always_inline]] Slot* search(KeyHash hash, IsKey is_key) const {
+    for (Slot* group = home(hash);; group = after(group)) {
+      const unsigned vacant = empty(group);
+      for (unsigned hits = tagged(group, hash) & ~vacant; hits != 0; hits &= hits - 1) {
+        Slot* slot = group + std::countr_zero(hits);
+        if (is_key(*slot & id_mask)) return slot;
+      }
+      if (vacant != 0) return group + std::countr_zero(vacant);
+    }
   }
 };
 
 KeyTable::KeyTable(const Type* key, std::size_t entry_words)
     : key_(key),
       entry_words_(entry_words),
-      compares_as_words_(key->is_plain() && !key->has_float),
+
       arena_(key) {
   reserve(1);
 }
@@ -92,60 +128,63 @@ std::size_t KeyTable::guess(KeyedRows rows, Width width, const KeyHash* hashes, 
   return count;
 }
 
-/// The second pass: the key's slot, or the empty one where it belongs.
+KeyTable::Slot* KeyTable::search(const Word* key, KeyHash hash) const {
+  return slots().search(hash, [&](KeyId id) { return equal(key_, entry(id), key); });
+}
+
+/// The second pass. A plainly new key takes no call, so the loop keeps its state in registers.
 template <typename Width>
-[[gnu::always_inline]] inline KeyTable::Slot* KeyTable::search(const Slots& slots, const Word* key,
-                                                               Width width, KeyHash hash) const {
-  Slot* slot = slots.home(hash);
-  for (; *slot != 0; slot = slots.after(slot)) {
-    if (!slots.has_tag(*slot, hash)) continue;
-    const Word* known = entry(*slot & slots.id_mask);
-    if (same_words(known, key, width) || (!compares_as_words_ && equal(key_, known, key))) break;
+[[gnu::noinline]] std::size_t KeyTable::settle(KeyedRows rows, Width width, const KeyHash* hashes, KeyId* ids,
+                                               std::span<std::uint32_t> unsettled) {
+  const Slots slots = this->slots();
+  const std::size_t entry_words = entry_words_;
+  Word* next_entry = entry(size_ + 1);
+  auto last_id = static_cast<KeyId>(size_);
+  std::uint32_t* founders = unsettled.data();
+  for (const std::uint32_t row : unsettled) {
+    const KeyHash hash = hashes[row];
+    Slot* slot = slots.plain_vacancy(hash);
+    if (slot == nullptr) [[unlikely]] {
+      slot = search(rows[row], hash);
+      ids[row] = *slot & slots.id_mask;
+      if (*slot != 0) continue;
+    }
+    ids[row] = ++last_id;
+    *slot = slots.tag(hash) | last_id;
+    copy_words(next_entry, rows[row], width);
+    next_entry += entry_words;
+    *founders++ = row;
   }
-  return slot;
+  return last_id - std::exchange(size_, last_id);
 }
 
 std::size_t KeyTable::insert(KeyedRows rows, KeyId* ids, std::uint32_t* founders) {
   KeyHash hashes[kBatchRows];
   hash_keys(key_, rows, hashes);
-  const std::size_t old_size = size_;
+  std::size_t added = 0;
   with_row_width(key_->words, [&](auto width) {
-    std::uint32_t* const unsettled = founders;  // The founders are among these, so one list serves.
-    const std::size_t unsettled_count = guess(rows, width, hashes, ids, unsettled);
-    reserve(size_ + unsettled_count);
-
-    const Slots slots = this->slots();
-    const bool plain = key_->is_plain();
-    std::size_t added = 0;
-    for (std::size_t i = 0; i < unsettled_count; ++i) {
-      const std::uint32_t row = unsettled[i];
-      Slot* slot = search(slots, rows[row], width, hashes[row]);
-      if (*slot == 0) {
-        const std::size_t id = size_ + ++added;
-        *slot = slots.tag(hashes[row]) | id;
-        copy_words(entry(id), rows[row], width);
-        if (!plain) arena_.keep(entry(id));
-        founders[added - 1] = row;
-      }
-      ids[row] = *slot & slots.id_mask;
-    }
-    size_ += added;
+    // The founders are among the unsettled rows, so one list serves.
+    const std::span unsettled(founders, guess(rows, width, hashes, ids, founders));
+    reserve(size_ + unsettled.size());
+    added = settle(rows, width, hashes, ids, unsettled);
   });
-  return size_ - old_size;
+  if (added > 0) arena_.keep(entry(size_ + 1 - added), entry_words_, added);
+  return added;
 }
 
 void KeyTable::find(KeyedRows rows, KeyId* ids) const {
   KeyHash hashes[kBatchRows];
   std::uint32_t unsettled[kBatchRows];
+  std::size_t unsettled_count = 0;
   hash_keys(key_, rows, hashes);
-  with_row_width(key_->words, [&](auto width) {
-    const std::size_t unsettled_count = guess(rows, width, hashes, ids, unsettled);
-    const Slots slots = this->slots();
-    for (std::size_t i = 0; i < unsettled_count; ++i) {
-      const std::uint32_t row = unsettled[i];
-      ids[row] = *search(slots, rows[row], width, hashes[row]) & slots.id_mask;
-    }
-  });
+  with_row_width(key_->words,
+                 [&](auto width) { unsettled_count = guess(rows, width, hashes, ids, unsettled); });
+
+  const Slots slots = this->slots();
+  for (const std::uint32_t row : std::span(unsettled, unsettled_count)) {
+    ids[row] =
+        slots.plain_vacancy(hashes[row]) != nullptr ? 0 : *search(rows[row], hashes[row]) & slots.id_mask;
+  }
 }
 
 void KeyTable::reserve(std::size_t keys) {
@@ -172,7 +211,7 @@ void KeyTable::make_slots(std::size_t keys) {
   while (keys_for(count) < keys) count *= 2;
   slot_bits_ = std::countr_zero(count);
   slot_capacity_ = keys_for(count);
-  const std::size_t slot_bytes = (count + 1) * sizeof(Slot);
+  const std::size_t slot_bytes = count * sizeof(Slot);
   if (slots_.size() < slot_bytes) {
     slots_ = {};
     slots_ = Buffer(slot_bytes);
@@ -186,9 +225,7 @@ void KeyTable::make_slots(std::size_t keys) {
     hash_keys(key_, rows, hashes);
     for (std::size_t row = 0; row < rows.count; ++row) __builtin_prefetch(slots.home(hashes[row]));
     for (std::size_t row = 0; row < rows.count; ++row) {
-      Slot* slot = slots.home(hashes[row]);
-      while (*slot != 0) slot = slots.after(slot);
-      *slot = slots.tag(hashes[row]) | ++id;
+      *slots.search(hashes[row], [](KeyId) { return false; }) = slots.tag(hashes[row]) | ++id;
     }
     return true;
   });

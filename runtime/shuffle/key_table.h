@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 #include "runtime/memory/budget.h"
 #include "runtime/shuffle/key_hash.h"
@@ -55,11 +56,14 @@ class KeyTable {
   std::size_t guess(KeyedRows rows, Width width, const KeyHash* hashes, KeyId* ids,
                     std::uint32_t* unsettled) const;
   template <typename Width>
-  Slot* search(const Slots& slots, const Word* key, Width width, KeyHash hash) const;
+  std::size_t settle(KeyedRows rows, Width width, const KeyHash* hashes, KeyId* ids,
+                     std::span<std::uint32_t> unsettled);
+  /// The key's slot, or the empty one where it belongs.
+  [[gnu::noinline]] Slot* search(const Word* key, KeyHash hash) const;
 
   const Type* key_;
   std::size_t entry_words_;
-  bool compares_as_words_;
+
   std::size_t size_ = 0;
   std::size_t entry_capacity_ = 0;
   std::size_t slot_capacity_ = 0;  // In keys.

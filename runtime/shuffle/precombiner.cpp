@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <utility>
+
+#include "runtime/values/vector_dispatch.h"
 
 namespace pipec::rt {
 namespace {
@@ -13,7 +16,20 @@ constexpr std::size_t kTableBytes = 6 << 20;
 constexpr std::size_t kExactTableBytes = 96 << 20;
 /// A table of fewer keys is cheap whatever its hit rate.
 constexpr std::size_t kFewKeys = 8192;
+/// Below this, folding costs more than it saves.
+constexpr double kWorthwhileHitRate = 0.6;
+/// Filling a table is costly too, so a forecast must promise more.
+constexpr double kPromisingHitRate = 0.9;
 constexpr std::size_t kSketchRows = 64 << 10;
+
+constexpr std::size_t kWordBits = 64;
+
+/// Bit i says whether hash i has none of `bits`.
+PIPE_VECTORIZED Word all_clear(const KeyHash* hashes, std::size_t count, KeyHash bits) {
+  Word result = 0;
+  for (std::size_t i = 0; i < count; ++i) result |= static_cast<Word>((hashes[i] & bits) == 0) << i;
+  return result;
+}
 
 std::size_t table_byte_limit(const Aggregation& aggregation) {
   // A table that grows holds its old entries and twice as many new ones.
@@ -26,12 +42,14 @@ NoveltySketch::NoveltySketch(std::size_t table_keys) : tags_(std::bit_ceil(table
 
 void NoveltySketch::observe(const KeyHash* hashes, std::size_t count) {
   constexpr KeyHash kSampleBits = (kSampling - 1) << 24;
-  for (std::size_t i = 0; i < count; ++i) {
-    if ((hashes[i] & kSampleBits) != 0) [[likely]]
-      continue;
-    const auto tag = static_cast<std::uint32_t>(hashes[i]);
-    misses_ +=
-        static_cast<std::size_t>(std::exchange(tags_[(hashes[i] >> 32) & (tags_.size() - 1)], tag) != tag);
+  for (std::size_t first = 0; first < count; first += kWordBits) {
+    Word sampled = all_clear(hashes + first, std::min(kWordBits, count - first), kSampleBits);
+    for (; sampled != 0; sampled &= sampled - 1) {
+      const KeyHash hash = hashes[first + std::countr_zero(sampled)];
+      const auto tag = static_cast<std::uint32_t>(hash);
+      misses_ +=
+          static_cast<std::size_t>(std::exchange(tags_[(hash >> 32) & (tags_.size() - 1)], tag) != tag);
+    }
   }
 }
 
@@ -115,21 +133,25 @@ void Precombiner::review_table() {
   const bool is_full = bytes >= byte_limit_;
   if (!is_full && keys < std::max(kFewKeys, 2 * mark_.keys)) return;
 
-  const double hit_rate =
-      1 - static_cast<double>(keys - mark_.keys) / static_cast<double>(rows_ - mark_.rows);
-  // If keys come at random, the hit rate is the share of them that the table held, on average, since the
-  // mark.
+  const HitRate now{static_cast<double>(keys + mark_.keys) / 2,
+                    1 - static_cast<double>(keys - mark_.keys) / static_cast<double>(rows_ - mark_.rows)};
   const std::size_t key_limit = byte_limit_ * keys / bytes;
-  const bool will_fit =
-      static_cast<double>(keys + mark_.keys) / 2 <= hit_rate * static_cast<double>(key_limit);
-  constexpr double kWorthwhileHitRate = 0.6;
-  if (hit_rate < kWorthwhileHitRate && (is_full || (phase() == 0 && !will_fit))) {
+  const bool looks_hopeless = phase() == 0 && now.foretell(last_hit_rate_, key_limit) < kPromisingHitRate;
+  if (now.rate < kWorthwhileHitRate && (is_full || looks_hopeless)) {
     next_phase();
     if (phase() == 1) sketch_.emplace(key_limit);
     return;
   }
   if (is_full) write_table();
   mark_ = {rows_, table_->keys().size()};
+  last_hit_rate_ = is_full ? HitRate{} : now;
+}
+
+/// Where all keys are equally likely, the rate grows in proportion to the table. The more skewed they are,
+/// the lower the power by which it grows.
+double Precombiner::HitRate::foretell(HitRate earlier, std::size_t later_keys) const {
+  const double power = earlier.rate > 0 ? std::log(rate / earlier.rate) / std::log(keys / earlier.keys) : 1;
+  return rate * std::pow(static_cast<double>(later_keys) / keys, std::clamp(power, 0.0, 1.0));
 }
 
 void Precombiner::review_raw_rows() {

@@ -22,7 +22,7 @@ class NoveltySketch {
   std::size_t take_novel_rows();
 
  private:
-  static constexpr std::size_t kSampling = 64;
+  static constexpr std::size_t kSampling = 128;
 
   std::vector<std::uint32_t> tags_;
   std::size_t misses_ = 0;
@@ -52,6 +52,13 @@ class Precombiner final : public MapWriter {
   static constexpr std::size_t kReviewRows = 4096;
   static constexpr std::size_t kPhases = 4;
 
+  struct HitRate {
+    double foretell(HitRate earlier, std::size_t later_keys) const;
+
+    double keys = 0;  // In the table, on average, while it was measured.
+    double rate = 0;
+  };
+
   std::size_t phase() const { return output_.size(); }
   void begin_phase();
   void end_phase();
@@ -75,6 +82,7 @@ class Precombiner final : public MapWriter {
     std::size_t rows = 0;
     std::size_t keys = 0;
   } mark_;  // Hit rates are measured from here.
+  HitRate last_hit_rate_;
   std::size_t state_bytes_ = 0;
   std::size_t next_measure_ = 0;
 };

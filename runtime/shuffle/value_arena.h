@@ -13,14 +13,8 @@ class ValueArena {
  public:
   explicit ValueArena(const Type* type) : layout_(type) {}
 
-  /// Makes a bitwise copy of a value borrow from the arena alone.
-  void keep(Word* value) {
-    const std::size_t size = layout_.heap_bytes(value);
-    if (size > room_) add_block(size);
-    next_ = layout_.flatten(value, next_);
-    room_ -= size;
-    bytes_ += size;
-  }
+  /// Makes bitwise copies of values, `stride` words apart, borrow from the arena alone.
+  void keep(Word* values, std::size_t stride, std::size_t count);
   void clear();
   std::size_t bytes() const { return bytes_; }
 
