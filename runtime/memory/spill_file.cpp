@@ -7,12 +7,14 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <mutex>
 #include <system_error>
+#include <utility>
 
 #include "runtime/abi/error.h"
 #include "runtime/memory/budget.h"
@@ -82,16 +84,31 @@ class SpillFile {
   std::size_t take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     if (descriptor_ < 0) descriptor_ = open_nameless_file();
-    if (const std::optional<std::size_t> start = free_.take(bytes)) return *start;
+    used_bytes_ += bytes;
+    if (const std::optional<std::size_t> start = idle_.take(bytes)) {
+      idle_bytes_ -= bytes;
+      return *start;
+    }
+    if (const std::optional<std::size_t> start = holes_.take(bytes)) return *start;
     return std::exchange(end_, end_ + bytes);
   }
 
+  /// Making a hole may wait for the disk, so freed space is used again, and given back only in long
+  /// stretches.
   void give_back(std::size_t start, std::size_t bytes) {
-    // A file system that cannot make holes still has the space used again.
-    fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(start),
-              static_cast<off_t>(bytes));
+    constexpr std::size_t kAlwaysKept = 64 << 20;
+    constexpr std::size_t kSmallestHole = 1 << 20;
     const std::scoped_lock lock(mutex_);
-    free_.add({start, bytes});
+    idle_.add({start, bytes});
+    idle_bytes_ += bytes;
+    used_bytes_ -= bytes;
+    if (idle_bytes_ < std::max(kAlwaysKept, used_bytes_)) return;
+    for (FreeExtents::Extent hole{}; (hole = idle_.take_aligned(kSmallestHole, idle_bytes_)).size > 0;) {
+      fallocate(descriptor_, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, static_cast<off_t>(hole.start),
+                static_cast<off_t>(hole.size));
+      holes_.add(hole);
+      idle_bytes_ -= hole.size;
+    }
   }
 
   int descriptor() const { return descriptor_; }
@@ -100,7 +117,10 @@ class SpillFile {
   std::mutex mutex_;
   int descriptor_ = -1;
   std::size_t end_ = 0;
-  FreeExtents free_;
+  std::size_t used_bytes_ = 0;
+  std::size_t idle_bytes_ = 0;
+  FreeExtents idle_;  // Free, but still taking space on the disk.
+  FreeExtents holes_;
 };
 
 void set_spill_folder(std::string folder) {

@@ -13,7 +13,7 @@ int open_nameless_file();
 
 class SpillFile;
 
-/// A stretch of a spill file, which goes back to the file system on destruction.
+/// A stretch of a spill file, which is freed on destruction.
 class SpillExtent {
  public:
   explicit SpillExtent(std::size_t bytes);
