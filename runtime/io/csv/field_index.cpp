@@ -2,16 +2,13 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 #include "runtime/abi/rows.h"
 #include "runtime/io/text/bit_positions.h"
+#include "runtime/io/text/instruction_sets.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/utf8.h"
-#include "runtime/io/text/instruction_sets.h"
-
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
 
 namespace pipec::rt {
 namespace {
@@ -19,22 +16,23 @@ namespace {
 using Findings = FieldIndex::Findings;
 
 constexpr std::size_t kBlock = 64;
+using Block [[gnu::vector_size(kBlock)]] = unsigned char;
 /// Keeps the offsets of one batch in the first-level cache.
 constexpr std::size_t kFieldsPerBatch = 4096;
 
 /// Each bit becomes the parity of the bits up to it.
-[[gnu::always_inline]] inline Word prefix_parity(Word bits) {
+PIPE_INLINE Word prefix_parity(Word bits) {
   for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
   return bits;
 }
 
 /// Writes the offset from `text - 1` of each separator and LF outside quotes, until there are `wanted`.
 template <auto AppendPositions>
-[[gnu::always_inline]] inline Findings find_bounds(std::string_view text, char separator,
-                                                   std::uint32_t* bounds, std::size_t wanted) {
+PIPE_INLINE Findings find_bounds(std::string_view text, char separator, std::uint32_t* bounds,
+                                 std::size_t wanted) {
   Findings found;
   std::uint32_t* out = bounds;
-  Word high_bytes = 0;
+  Block all_bytes = {};
   // What the last byte of the block before was, as bit 0 or, for `inside`, as all bits.
   Word inside = 0;
   Word after_bound = 1;
@@ -42,12 +40,13 @@ template <auto AppendPositions>
   Word after_return = 0;
   for (std::size_t at = 0; at < text.size() && out < bounds + wanted; at += kBlock) {
     const char* block = text.data() + at;
-    const Word within_text = text.size() - at >= kBlock ? ~Word{0} : low_bits(text.size() - at);
     const Word quotes = byte_mask<kBlock>(block, '"');
     Word returns = byte_mask<kBlock>(block, '\r');
-    Word feeds = byte_mask<kBlock>(block, '\n') & within_text;
-    Word ends = (byte_mask<kBlock>(block, separator) & within_text) | feeds;
-    high_bytes |= range_mask<kBlock>(block, 0x80, 0xff);
+    Word feeds = byte_mask<kBlock>(block, '\n');
+    Word ends = byte_mask<kBlock>(block, separator) | feeds;
+    Block bytes;
+    std::memcpy(&bytes, block, kBlock);
+    all_bytes |= bytes;
 
     if ((quotes | returns | inside | after_closer | after_return) != 0) {
       Word faults = 0;
@@ -67,7 +66,7 @@ template <auto AppendPositions>
         inside = static_cast<Word>(static_cast<std::int64_t>(quoted) >> 63);
         after_closer = closers >> 63;
       }
-      faults = (faults | ((returns << 1 | after_return) & ~feeds)) & within_text;
+      faults = (faults | ((returns << 1 | after_return) & ~feeds)) & low_bits(text.size() - at);
       found.has_returns |= returns != 0;
       after_return = returns >> 63;
       if (faults != 0) [[unlikely]] {
@@ -83,33 +82,9 @@ template <auto AppendPositions>
     out = AppendPositions(out, at + 1, ends);
   }
   found.fields = out - bounds;
-  found.has_high_bytes = high_bytes != 0;
+  found.has_high_bytes = __builtin_reduce_or(all_bytes) >= 0x80;
   return found;
 }
-
-#if defined(__x86_64__)
-
-/// Packs the numbers of the set bits together in one instruction.
-PIPE_AVX512 inline std::uint32_t* compress_bit_positions(std::uint32_t* out, std::uint32_t base, Word bits) {
-  const __m512i numbers =
-      _mm512_set_epi64(0x3f3e3d3c3b3a3938, 0x3736353433323130, 0x2f2e2d2c2b2a2928, 0x2726252423222120,
-                       0x1f1e1d1c1b1a1918, 0x1716151413121110, 0x0f0e0d0c0b0a0908, 0x0706050403020100);
-  __m512i packed = _mm512_mask_compress_epi8(numbers, bits, numbers);
-  std::uint32_t* const end = out + std::popcount(bits);
-  do {
-    const __m512i offsets = _mm512_cvtepu8_epi32(_mm512_castsi512_si128(packed));
-    _mm512_storeu_si512(out, _mm512_add_epi32(offsets, _mm512_set1_epi32(static_cast<int>(base))));
-    packed = _mm512_alignr_epi32(packed, packed, 4);
-    out += 16;
-  } while (out < end);
-  return end;
-}
-
-#else
-
-constexpr auto compress_bit_positions = append_bit_positions<6>;
-
-#endif
 
 }  // namespace
 
@@ -121,15 +96,16 @@ FieldIndex::FieldIndex(const Dialect& dialect, std::size_t width)
       bounds_(1 + most_rows_ * width + 2 * kBlock),
       trimmed_bounds_(2 * most_rows_) {
   for (const char byte : {dialect.separator[0], ' ', '\t', '\v', '\f', '\r', '\n'}) {
-    is_suspect_[static_cast<unsigned char>(byte)] = true;
+    is_suspect_[static_cast<unsigned char>(byte)] = 1;
   }
-  if (!dialect.comment.empty()) is_suspect_[static_cast<unsigned char>(dialect.comment[0])] = true;
+  if (!dialect.comment.empty()) is_suspect_[static_cast<unsigned char>(dialect.comment[0])] = 1;
 }
 
 void FieldIndex::build(std::string_view text) {
   origin_ = text.data() - 1;
-  found_ = dialect_.separator.size() == 1
-               ? run_vectorized<find_bounds<append_bit_positions<6>>, find_bounds<compress_bit_positions>>(text, dialect_.separator[0], &bounds_[1], most_rows_ * width_)
+  found_ = dialect_.separator.size() == 1 && dialect_.separator[0] != 0
+               ? run_vectorized<find_bounds<append_bit_positions<6>>, find_bounds<compress_bit_positions>>(
+                     text, dialect_.separator[0], &bounds_[1], most_rows_ * width_)
                : Findings{.is_irregular = true};
   rows_ = count_regular_rows();
   if (!found_.has_high_bytes) return;
@@ -139,14 +115,17 @@ void FieldIndex::build(std::string_view text) {
 
 std::size_t FieldIndex::count_regular_rows() {
   const std::size_t whole_rows = std::min(found_.fields / width_, most_rows_);
-  std::size_t rows = 0;
-  for (const std::uint32_t* bound = bounds_.data(); rows < whole_rows; ++rows, bound += width_) {
-    const char* const start = origin_ + bound[0] + 1;
-    if (origin_[bound[width_]] != '\n') break;
-    if (is_suspect_[static_cast<unsigned char>(*start)] && may_be_blank(start)) [[unlikely]] {
-      break;
-    }
+  // One pass without branches clears most batches.
+  unsigned doubts = 0;
+  const std::uint32_t* bound = bounds_.data();
+#pragma clang loop vectorize(disable) unroll_count(4)
+  for (std::size_t row = 0; row < whole_rows; ++row, bound += width_) {
+    doubts |= is_suspect_[static_cast<unsigned char>(origin_[bound[0] + std::size_t{1}])] |
+              (origin_[bound[width_]] ^ '\n');
   }
+  std::size_t rows = doubts == 0 ? whole_rows : 0;
+  while (rows < whole_rows && row_start(rows + 1)[-1] == '\n' && !may_be_blank(row_start(rows))) ++rows;
+
   // Every row so far ends in a line end, so any other among their fields shows in the count.
   const auto is_line_end = [&](std::uint32_t bound) { return origin_[bound] == '\n'; };
   const std::size_t later =
@@ -168,7 +147,7 @@ std::size_t FieldIndex::rows_before_short_one(std::size_t rows) const {
 /// The row ends in an LF.
 bool FieldIndex::may_be_blank(const char* row) const {
   if (!dialect_.comment.empty() && *row == dialect_.comment[0]) return true;
-  while (*row != '\n' && is_suspect_[static_cast<unsigned char>(*row)]) ++row;
+  while (*row != '\n' && is_suspect_[static_cast<unsigned char>(*row)] != 0) ++row;
   return *row == '\n';
 }
 

@@ -41,7 +41,7 @@ class FieldIndex {
 
   FieldIndex(const Dialect& dialect, std::size_t width);
 
-  /// `text` starts at a row, is padded on both sides, and must outlive the use of the index.
+  /// `text` starts at a row, has padding before it and zeros after it, and must outlive the use of the index.
   void build(std::string_view text);
 
   /// At most kBatchRows.
@@ -68,7 +68,7 @@ class FieldIndex {
   std::size_t width_;
   std::size_t most_rows_;
   /// The bytes that a blank row or a comment may start with.
-  std::array<bool, 256> is_suspect_ = {};
+  std::array<std::uint8_t, 256> is_suspect_ = {};
   const char* origin_ = nullptr;  // Just before the text.
   /// Zero, then the offset of the separator or the LF after each field.
   std::vector<std::uint32_t> bounds_;

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "runtime/io/scan/columns.h"
-#include "runtime/io/text/borrow.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/utf8.h"
 
@@ -24,13 +23,6 @@ std::vector<Kind> kinds_of_columns(const Type* row_type, const std::vector<int>&
       kinds[column_of_field[field]] = payload_of(row_type->parts[field])->kind;
   }
   return kinds;
-}
-
-void convert_strings(const Cells cells, Word* out, std::size_t stride) {
-  for (std::size_t row = 0; row < cells.count; ++row, out += stride) {
-    const std::string_view cell = cells[row];
-    *reinterpret_cast<String*>(out) = borrow_any_length(cell.data(), cell.size());
-  }
 }
 
 template <bool (*Parse)(std::string_view, std::int64_t&)>
@@ -153,11 +145,11 @@ RowSet RowReader::convert_quickly(const Binding& binding, const Cells& cells) {
                                : convert_each<parse_iso_timestamp>(cells, out, row_words_);
   }
   convert_strings(cells, out, row_words_);
-  RowSet escaped;
+  RowSet left;
   for (std::size_t row = 0; index_.any_doubled_quotes() && row < cells.count; ++row) {
-    if (index_.has_doubled_quotes(cells[row])) escaped.add(row);
+    if (index_.has_doubled_quotes(cells[row])) left.add(row);
   }
-  return escaped;
+  return left;
 }
 
 RowReader::End RowReader::read_singly(TextWindow& window, std::size_t count) {

@@ -6,9 +6,9 @@
 #include <vector>
 
 #include "runtime/io/csv/cell_reader.h"
+#include "runtime/io/csv/column_kernels.h"
 #include "runtime/io/csv/field_index.h"
 #include "runtime/io/csv/layout.h"
-#include "runtime/io/csv/number_columns.h"
 #include "runtime/io/scan/file_scan.h"
 #include "runtime/io/text/text_window.h"
 

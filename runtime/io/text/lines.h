@@ -11,7 +11,7 @@ namespace pipec::rt {
 /// Removes up to `capacity` lines from the front of `text` and gives them, without their ends.
 std::size_t cut_lines(std::string_view& text, std::string_view* lines, std::size_t capacity);
 
-/// The same, but it passes over the lines that lack `literal`, which is not empty and holds no line end.
+/// The same, but it passes over most lines that lack `literal`, which is not empty and holds no line end.
 std::size_t cut_lines_containing(std::string_view literal, std::string_view& text, std::string_view* lines,
                                  std::size_t capacity);
 

@@ -13,7 +13,7 @@ namespace pipec::rt {
 inline constexpr std::size_t kMaxRowBytes = std::size_t{256} << 20;
 
 /// A window that slides over a range of text, small enough to stay in cache. kReadPadding bytes may be read
-/// on either side of it. A reader of lines needs only this:
+/// on either side of it, and those after it are zero. A reader of lines needs only this:
 ///
 ///   TextWindow window(scan.text(), scan.text().lines_starting_in(scan.begin(), scan.end()));
 ///   for (std::string_view lines; !(lines = window.next_lines()).empty();) ...

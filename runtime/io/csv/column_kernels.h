@@ -1,4 +1,5 @@
-// Converts a column of short, plainly written numbers, eight rows at a time and without branches.
+// Converts a column of Strings, or of short and plainly written numbers, eight rows at a time and without
+// branches.
 #pragma once
 
 #include <bit>
@@ -27,12 +28,16 @@ struct RowSet {
   }
 };
 
-// These take an optional minus and up to 16 more characters. They write row i to `out[i * stride]`, and give
-// the rows that they could not read, whose words are then garbage.
+// These write row i to `out[i * stride]`. A row that they cannot read is left as garbage, and is in the
+// result.
 
+/// Doubled quotes stay doubled.
+void convert_strings(const Cells& cells, Word* out, std::size_t stride);
+
+/// Takes up to 16 characters: digits after an optional minus.
 RowSet convert_ints(const Cells& cells, Word* out, std::size_t stride);
 
-/// Correctly rounded. With `doubts_thousands`, a number with three decimals is among those left.
+/// The same with a decimal mark, correctly rounded. With `doubts_thousands`, three decimals are not taken.
 RowSet convert_floats(const Cells& cells, char decimal_mark, bool doubts_thousands, Word* out,
                       std::size_t stride);
 
