@@ -39,11 +39,9 @@ Header* header_or_refuse(void* block, std::size_t bytes) {
 
 }  // namespace
 
-std::size_t checked_size(std::int64_t count, std::size_t item_bytes, Site site) {
-  constexpr std::size_t kSurelyFits = std::size_t{1} << 24;
+std::size_t checked_large_size(std::int64_t count, std::size_t item_bytes, Site site) {
   std::size_t bytes = 0;
-  if (__builtin_mul_overflow(count, item_bytes, &bytes) ||
-      (bytes > kSurelyFits && bytes > machine_memory())) {
+  if (__builtin_mul_overflow(count, item_bytes, &bytes) || bytes > machine_memory()) {
     refuse(static_cast<double>(count) * static_cast<double>(item_bytes), site);
   }
   return bytes;

@@ -9,8 +9,15 @@
 
 namespace pipec::rt {
 
+/// As `checked_size`, with no quick path.
+std::size_t checked_large_size(std::int64_t count, std::size_t item_bytes, Site site);
+
 /// `count * item_bytes`. Throws a JobError if a value of that size could not fit in this machine's memory.
-std::size_t checked_size(std::int64_t count, std::size_t item_bytes, Site site = nullptr);
+inline std::size_t checked_size(std::int64_t count, std::size_t item_bytes, Site site = nullptr) {
+  constexpr std::size_t kSmall = 4096;
+  const auto items = static_cast<std::size_t>(count);
+  return (items | item_bytes) < kSmall ? items * item_bytes : checked_large_size(count, item_bytes, site);
+}
 
 /// The data of a new block with one reference.
 void* allocate_block(std::size_t bytes, std::int64_t capacity);

@@ -1,5 +1,7 @@
 // The natives that are also compiled to bitcode and inlined into row loops. They treat an inline String as a
 // 128-bit number and avoid taking its address, so that it stays in registers and a literal folds away.
+#include <array>
+
 #include "runtime/abi/value.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/calendar.h"
@@ -24,9 +26,14 @@ Wide inline_bytes(const String& text) {
   return Wide{text.size_and_flags & kInlineBytesOfHighWord} << 64 | reinterpret_cast<Word>(text.data);
 }
 
-/// Bits for the first `size` bytes, up to 15.
+/// Bits for the first `size` bytes, up to 15. A load is quicker than a 128-bit shift.
 Wide first_bytes(std::size_t size) {
-  return (Wide{1} << (8 * size)) - 1;
+  static constexpr auto kMasks = [] {
+    std::array<Wide, 16> masks{};
+    for (std::size_t i = 0; i < masks.size(); ++i) masks[i] = (Wide{1} << (8 * i)) - 1;
+    return masks;
+  }();
+  return kMasks[size];
 }
 
 String inline_string(Wide bytes, std::size_t size) {
@@ -79,17 +86,30 @@ bool begins_with_ascii(const String& text, std::size_t size) {
   return __builtin_memcmp(long_bytes(text) + start, part.data, part.size()) == 0;
 }
 
-/// Deletes each `unwanted` byte of an inline String.
-String without_byte(const String& text, char unwanted) {
-  Wide bytes = inline_bytes(text);
-  std::size_t size = text.size();
-  for (Word hits = inline_byte_mask(bytes, unwanted) & low_bits(size); hits != 0;
-       hits = (hits & (hits - 1)) >> 1) {
-    const Wide before = first_bytes(__builtin_ctzll(hits));
+/// Has the top bit of each byte that is `wanted`.
+Word equal_bytes(Word bytes, char wanted) {
+  constexpr Word kLowBits = 0x7f * digits::kEachByte;
+  const Word differences = bytes ^ static_cast<unsigned char>(wanted) * digits::kEachByte;
+  return ~(((differences & kLowBits) + kLowBits) | differences | kLowBits);
+}
+
+/// Closes the gap of each byte whose top bit is in `hits`, and counts it off `size`.
+Wide without_hits(Wide bytes, Wide hits, std::size_t& size) {
+  for (; hits != 0; hits = (hits & (hits - 1)) >> 8, --size) {
+    const Wide before = ((hits - 1) & ~hits) >> 7;
     bytes = (bytes & before) | (bytes >> 8 & ~before);
-    --size;
   }
-  return inline_string(bytes, size);
+  return bytes;
+}
+
+/// Deletes each `unwanted` byte, which is not zero, of an inline String.
+[[gnu::always_inline]] String without_byte(const String& text, char unwanted) {
+  const Wide bytes = inline_bytes(text);
+  const Word low_hits = equal_bytes(static_cast<Word>(bytes), unwanted);
+  const Word high_hits = equal_bytes(static_cast<Word>(bytes >> 64), unwanted);
+  std::size_t size = text.size_and_flags >> 56;
+  const Wide kept = without_hits(bytes, Wide{high_hits} << 64 | low_hits, size);
+  return inline_string(kept, size);
 }
 
 }  // namespace
@@ -116,8 +136,12 @@ std::int64_t pipe_find_bytes(const String* text, const String* part, std::int64_
     const Word hits = inline_byte_mask(inline_bytes(*text), first_byte(*part)) | Word{1} << text->size();
     return start + __builtin_ctzll(hits >> start);
   }
-  const char* bytes = long_bytes(*text);
-  return find_byte(bytes + start, bytes + text->size(), first_byte(*part)) - bytes;
+  // The end of the text counts as a hit, so that nothing more has to be done to the position.
+  for (;; start += 64) {
+    const Word hits =
+        byte_mask<64>(long_bytes(*text) + start, first_byte(*part)) | ~low_bits(text->size() - start);
+    if (hits != 0) return start + __builtin_ctzll(hits);
+  }
 }
 
 std::int64_t pipe_string_contains(const String* text, const String* part) {
@@ -159,7 +183,8 @@ void pipe_substring(String* result, const String* text, std::int64_t start, std:
 }
 
 void pipe_replace(String* result, const String* text, const String* old_part, const String* new_part) {
-  if (text->is_inline() && is_one_byte(*old_part) && new_part->size_and_flags == 0) {
+  if (text->is_inline() && is_one_byte(*old_part) && first_byte(*old_part) != 0 &&
+      new_part->size_and_flags == 0) {
     *result = without_byte(*text, first_byte(*old_part));
   } else {
     const String copies[] = {*text, *old_part, *new_part};

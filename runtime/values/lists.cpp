@@ -8,6 +8,8 @@
 namespace pipec::rt {
 namespace {
 
+constexpr std::int64_t kFirstGrowth = 8;
+
 std::size_t bytes_for(const Type* item, std::int64_t capacity) {
   return checked_size(capacity, std::max(item->words, 1) * sizeof(Word));
 }
@@ -18,6 +20,21 @@ List copy_with_capacity(const Type* item, const Word* items, std::int64_t length
   std::copy_n(items, length * item->words, copy.items());
   retain(item, items, length);
   return copy;
+}
+
+[[gnu::noinline]] void reserve_after_items(const Type* item, List& list, std::int64_t extra) {
+  const std::int64_t length = list.length();
+  const bool in_place = is_unshared(list);
+  if (in_place && extra <= list.header().capacity - length) return;
+  std::int64_t capacity = length + std::clamp<std::int64_t>(extra, 0, INT64_MAX - length);
+  if (extra > 0) capacity = std::max({capacity, 2 * length, kFirstGrowth});
+  if (in_place) {
+    list.data = resize_block(list.data, bytes_for(item, capacity), capacity);
+    return;
+  }
+  const List copy = copy_with_capacity(item, list.items(), length, capacity);
+  if (list.is_owned()) --list.header().references;
+  list = copy;
 }
 
 }  // namespace
@@ -32,19 +49,9 @@ List copy_items(const Type* item, const Word* items, std::int64_t length) {
 }
 
 void reserve(const Type* item, List& list, std::int64_t extra) {
-  constexpr std::int64_t kFirstGrowth = 8;
-  const std::int64_t length = list.length();
-  const bool in_place = is_unshared(list);
-  if (in_place && extra <= list.header().capacity - length) return;
-  std::int64_t capacity = length + std::clamp<std::int64_t>(extra, 0, INT64_MAX - length);
-  if (extra > 0) capacity = std::max({capacity, 2 * length, extra == 1 ? kFirstGrowth : 0});
-  if (in_place) {
-    list.data = resize_block(list.data, bytes_for(item, capacity), capacity);
-    return;
-  }
-  const List copy = copy_with_capacity(item, list.items(), length, capacity);
-  if (list.is_owned()) --list.header().references;
-  list = copy;
+  if (list.size_and_flags != 0) return reserve_after_items(item, list, extra);
+  const std::int64_t capacity = extra == 1 ? kFirstGrowth : std::max<std::int64_t>(extra, 0);
+  list = {{allocate_block(bytes_for(item, capacity), capacity), kOwnedBit}};
 }
 
 Word* push_item(const Type* item, List& list) {
