@@ -49,21 +49,15 @@ struct Budget {
     while (used + bytes > limit) {
       const std::shared_ptr<Reclaimable> holder = offers.pop();
       if (!holder) return;
+      has_run_short = true;
       holder->reclaim();
-    }
-  }
-
-  void charge(std::size_t bytes) {
-    const std::size_t now = used += bytes;
-    std::size_t known = peak;
-    while (now > known && !peak.compare_exchange_weak(known, now)) {
     }
   }
 
   std::size_t limit = std::size_t{1} << 30;
   std::size_t threads = 1;
   std::atomic<std::size_t> used = 0;
-  std::atomic<std::size_t> peak = 0;
+  std::atomic<bool> has_run_short = false;
   ReclaimQueue offers;
   HugePagePool pool;
 };
@@ -95,8 +89,8 @@ std::size_t task_memory_limit() {
   return std::max(budget().limit / (3 * budget().threads), kSmallestTaskLimit);
 }
 
-std::size_t peak_memory_use() {
-  return budget().peak;
+bool memory_has_run_short() {
+  return budget().has_run_short;
 }
 
 void offer_to_budget(std::weak_ptr<Reclaimable> holder) {
@@ -108,7 +102,7 @@ Buffer::Buffer(std::size_t bytes) : size_(bytes) {
   budget().make_room(taken);
   data_ = taken < kSmallestPooled ? operator new(taken, std::align_val_t{kAlignment})
                                   : budget().pool.take(taken, budget().limit);
-  budget().charge(taken);
+  budget().used += taken;
 }
 
 Buffer::Buffer(Buffer&& other) noexcept

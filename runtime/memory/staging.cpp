@@ -14,8 +14,9 @@ constexpr std::size_t kPrefetchedWords = 16;  // Past the cursor of such a row.
 std::size_t page_capacity(std::uint32_t bucket_count) {
   constexpr std::size_t kSliceBytes = 16 << 10;
   constexpr std::size_t kSmallest = 256 << 10;
-  constexpr std::size_t kLargest = 4 << 20;
-  return std::min(std::clamp(bucket_count * kSliceBytes, kSmallest, kLargest), task_memory_limit() / 3);
+  // On disk, each slice is a read of its own, and only its place in the index takes memory.
+  const std::size_t largest = memory_has_run_short() ? 32 << 20 : 4 << 20;
+  return std::min(std::clamp(bucket_count * kSliceBytes, kSmallest, largest), task_memory_limit() / 3);
 }
 
 }  // namespace
