@@ -178,6 +178,7 @@ void Emitter::continue_at(llvm::BasicBlock* unplaced) {
 }
 
 void Emitter::when(llvm::Value* condition, Chance chance, llvm::function_ref<void()> body) {
+  if (condition == ir_.getFalse()) return;
   llvm::BasicBlock* taken = new_block();
   llvm::BasicBlock* end = llvm::BasicBlock::Create(unit_.context);
   ir_.CreateCondBr(

@@ -182,7 +182,8 @@ Words Emitter::detach(ir::Reg reference) {
 /// The Reference goes through memory only on the slow path, so the quick one keeps it in registers.
 Words Emitter::update_when(llvm::Value* condition, ir::Reg reference,
                            llvm::function_ref<void(llvm::Value* address)> update) {
-  const Words old = get(reference);
+  Words old = get(reference);
+  if (condition == ir_.getFalse()) return old;
   Words updated;
   const auto slow_path = [&] {
     llvm::Value* address = stack_slot(llvm::ArrayType::get(ir_.getInt64Ty(), 2));

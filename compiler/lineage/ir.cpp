@@ -162,6 +162,7 @@ Effects own_effects(const Module& module, const Instruction& instruction) {
       return {.fails = true};
     case Op::kTake:
     case Op::kStore:
+    case Op::kSetLength:  // Even an unused List must know what it has to release.
     case Op::kRetain:
     case Op::kRelease:
     case Op::kKeepAlive:

@@ -9,8 +9,8 @@ namespace pipec::ir {
 namespace {
 
 constexpr std::size_t kMaxInliningDepth = 2'000;
-/// Only a function that calls itself with ever larger types or lambdas has a longer description than this.
-constexpr std::size_t kMaxShapeLength = 50'000;
+/// Only a function that calls itself with ever new lambdas needs more.
+constexpr std::size_t kMaxLambdaForms = 200;
 
 bool is_passed_as_scalar(const typed::Type* declared) {
   return declared->kind >= typed::TypeKind::kBool && declared->kind <= typed::TypeKind::kTimestamp;
@@ -191,20 +191,22 @@ Value Lowerer::call_own_function(const Invocation& invocation) {
 
   std::string shape = fmt::format("{} {}", fmt::ptr(&function), shape_of(invocation.types));
   Regs operands;
+  bool has_lambda = false;
   const auto pass = [&](const Value& value) {
+    has_lambda |= value.closure != nullptr;
     shape += shape_of(value);
     operands.append_range(registers_of(value));
   };
   for (const Value& argument : invocation.arguments) pass(argument);
   for (const auto& [variable, value] : environment.captured) pass(value);
-  if (shape.size() > kMaxShapeLength) {
-    throw CompileError(builder_.site, fmt::format("`{}` calls itself with a new type or a new lambda each "
-                                                  "time, so it cannot be compiled; pass the same ones on",
-                                                  function.name));
-  }
 
   const rt::Type* result = concrete(function.result, invocation.types);
   const auto [entry, is_new] = specialisations_.try_emplace(shape, module_.functions.size());
+  if (is_new && has_lambda && ++lambda_forms_[{&function, builder_.site.begin}] > kMaxLambdaForms) {
+    throw CompileError(builder_.site, fmt::format("`{}` is passed a new lambda in each recursive call, so it "
+                                                  "has no compiled form; pass the same one on",
+                                                  function.name));
+  }
   if (is_new) {
     Function& added = module_.functions.emplace_back(Function{.name = function.name, .site = function.span});
     for (const rt::Type::Leaf& leaf : result->leaves) added.result_types.push_back(leaf.type);

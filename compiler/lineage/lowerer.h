@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -168,6 +169,7 @@ class Lowerer {
   std::unordered_map<Reg, bool> known_truths_;
   std::unordered_map<Reg, std::string> known_texts_;
   std::unordered_map<std::string, std::size_t> specialisations_;
+  std::map<std::pair<const typed::Function*, std::uint32_t>, std::size_t> lambda_forms_;  // By call.
   std::deque<PendingFunction> pending_;
 };
 

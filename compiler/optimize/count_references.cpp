@@ -52,19 +52,26 @@ class ReferenceCounter {
       }
       if (!is_editing_) continue;
 
-      const Span site = instruction.site;
-      for (const Reg reg : releases)
-        reversed.push_back({.op = Op::kRelease, .operands = {reg}, .site = site});
-      for (const Reg reg : instruction.op == Op::kLoad ? instruction.results : Regs{}) {
-        if (ownership_.owns(reg)) reversed.push_back({.op = Op::kRetain, .operands = {reg}, .site = site});
-      }
+      const bool is_last = instruction.op == Op::kReturn;
+      const auto add = [&, site = instruction.site](Op op, const Regs& regs) {
+        for (const Reg reg : regs) reversed.push_back({.op = op, .operands = {reg}, .site = site});
+      };
+      if (!is_last) add(Op::kRelease, releases);
+      add(Op::kRetain, owned_loads(instruction));
       reversed.push_back(std::move(instruction));
-      for (const Reg reg : retains) reversed.push_back({.op = Op::kRetain, .operands = {reg}, .site = site});
+      if (is_last) add(Op::kRelease, releases);
+      add(Op::kRetain, retains);
     }
     if (is_editing_)
       region.body.assign(std::make_move_iterator(reversed.rbegin()),
                          std::make_move_iterator(reversed.rend()));
     return live;
+  }
+
+  Regs owned_loads(const Instruction& instruction) const {
+    Regs loaded = instruction.op == Op::kLoad ? instruction.results : Regs{};
+    std::erase_if(loaded, [&](Reg reg) { return !ownership_.owns(reg); });
+    return loaded;
   }
 
   void visit_simple(const Instruction& instruction, Live& live, Regs& retains, Regs& releases) {

@@ -118,7 +118,8 @@ class Narrower {
     const Regs row = module_.new_registers(input_);
     const std::size_t key_leaves = input_->parts[0]->leaves.size();
     const Regs narrow = kept(row, key_leaves, is_used);
-    const rt::Type* value = tuple_of(module_, slice(narrow, key_leaves, narrow.size() - key_leaves));
+    const Regs fields = slice(narrow, key_leaves, narrow.size() - key_leaves);
+    const rt::Type* value = fields.size() == 1 ? module_.type_of(fields[0]) : tuple_of(module_, fields);
     Instruction projection = new_transform(module_, node_.operands[payload_.operand],
                                            rt::Type::of(rt::Kind::kTuple, {input_->parts[0], value}));
     projection.site = node_.site;
