@@ -93,6 +93,11 @@ int Cluster::partner_of(int rank) const {
   return next != living_.end() ? *next : living_.front();
 }
 
+bool Cluster::shares_fate(int other, int rank) const {
+  const auto is_neighbour = [&](int peer) { return hosts_[peer].name == hosts_[rank].name; };
+  return other == rank || (is_neighbour(other) && !std::ranges::all_of(living_, is_neighbour));
+}
+
 // Each rank's messages end with one that says why it has come to the round.
 bool Cluster::try_round(Mail& mail, Purpose purpose, const std::string& detail) {
   std::string note = static_cast<char>(purpose) + detail;

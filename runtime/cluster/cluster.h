@@ -49,6 +49,8 @@ class Cluster {
   int cores_of(int rank) const;
   /// Where `rank` keeps its copies: on another host if there is one.
   int partner_of(int rank) const;
+  /// Whether a copy on `other` is no safeguard for what `rank` holds.
+  bool shares_fate(int other, int rank) const;
 
   /// One round: sends each living rank its messages, and gives those that each sent. May throw RoundFailed.
   Mail exchange(Mail mail);

@@ -4,15 +4,12 @@
 #include <utility>
 
 #include "runtime/cluster/cluster.h"
+#include "runtime/schedule/shuffle_state.h"
 
 namespace pipec::rt {
 namespace {
 
 std::int64_t next_id = 0;
-
-void remove_dead(std::vector<int>& ranks) {
-  std::erase_if(ranks, [](int rank) { return !cluster().is_living(rank); });
-}
 
 }  // namespace
 
@@ -58,15 +55,16 @@ void Dataset::activate() {
 void Dataset::drop() {
   blocks.clear();
   replay_depth = 0;
-  caused_copy = false;
   active_datasets().erase(id);
 }
 
 void Dataset::forget_dead_ranks() {
-  for (Block& block : blocks) remove_dead(block.holders);
+  for (Block& block : blocks) {
+    std::erase_if(block.holders, [](int rank) { return !cluster().is_living(rank); });
+  }
 }
 
-bool Dataset::is_durable() const {
+bool NodeState::is_durable() const {
   return is_complete() &&
          std::ranges::all_of(blocks, [](const Block& block) { return block.holders.size() > 1; });
 }
@@ -104,26 +102,6 @@ const std::vector<Dataset*>& NodeState::sources() {
 bool NodeState::reads_shuffle() {
   return std::ranges::any_of(sources(),
                              [](Dataset* source) { return dynamic_cast<ShuffleState*>(source) != nullptr; });
-}
-
-ShuffleState::ShuffleState(const Shuffle& shuffle) : shuffle(shuffle), sources_{shuffle.input->state.get()} {}
-
-ShuffleState& ShuffleState::of(const Shuffle& shuffle) {
-  if (!shuffle.state) shuffle.state = std::make_shared<ShuffleState>(shuffle);
-  return *shuffle.state;
-}
-
-bool ShuffleState::is_complete() const {
-  std::size_t inputs = 0;
-  for (const Block& block : blocks) inputs += block.inputs.size();
-  const NodeState& input = *shuffle.input->state;
-  return (input.planned || input.is_planning) && std::cmp_equal(inputs, shuffle.input->partitions);
-}
-
-void ShuffleState::forget_dead_ranks() {
-  Dataset::forget_dead_ranks();
-  std::erase_if(blocks, [](const Block& block) { return !block.exists(); });
-  for (Arrival& arrival : arrivals) remove_dead(arrival.holders);
 }
 
 }  // namespace pipec::rt

@@ -31,26 +31,24 @@ struct Dataset : std::enable_shared_from_this<Dataset> {
   Dataset(const Dataset&) = delete;
   virtual ~Dataset();
 
-  /// Whether every Block exists.
+  /// Whether all its rows can be had without running a task.
   virtual bool is_complete() const = 0;
+  /// Whether what any one rank has of it could be had from others.
+  virtual bool is_durable() const = 0;
   /// What its rows are made from.
   virtual const std::vector<Dataset*>& sources() = 0;
   /// Frees what only served its readers, and is of no use to recovery.
   virtual void drop_derived() = 0;
   /// Frees its Blocks. Lineage can still bring them back.
-  void drop();
+  virtual void drop();
   virtual void forget_dead_ranks();
 
-  /// Whether it would still be complete after any one loss.
-  bool is_durable() const;
   void activate();
 
   const std::int64_t id;  // The same on every rank.
   std::vector<Block> blocks;
   /// The stages that a loss would run again to rebuild it, going back to what is durable.
   int replay_depth = 0;
-  /// It has been among the reasons for copying a later dataset.
-  bool caused_copy = false;
   std::int64_t last_used = 0;  // The number of a stage.
   std::int64_t mark = 0;       // Of the last collection that reached it.
 };
@@ -66,6 +64,7 @@ struct NodeState final : Dataset {
   explicit NodeState(Node& node) : node(node) {}
 
   bool is_complete() const override;
+  bool is_durable() const override;
   const std::vector<Dataset*>& sources() override;
   void drop_derived() override { node.forget(); }
 
@@ -93,28 +92,5 @@ struct NodeState final : Dataset {
 
 /// Rises whenever a node starts or stops being kept.
 std::int64_t& storage_epoch();
-
-struct ShuffleState final : Dataset {
-  /// A partition's buckets from every map task, brought together.
-  struct Arrival {
-    std::vector<int> holders;
-    std::shared_ptr<const std::vector<MapOutput>> local;
-  };
-
-  explicit ShuffleState(const Shuffle& shuffle);
-  static ShuffleState& of(const Shuffle& shuffle);
-
-  bool is_complete() const override;
-  const std::vector<Dataset*>& sources() override { return sources_; }
-  void drop_derived() override { arrivals.clear(); }
-  void forget_dead_ranks() override;
-
-  const Shuffle& shuffle;
-  bool reusable = false;
-  std::vector<Arrival> arrivals;  // By partition, once any is asked for.
-
- private:
-  std::vector<Dataset*> sources_;
-};
 
 }  // namespace pipec::rt

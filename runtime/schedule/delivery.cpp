@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <deque>
+#include <optional>
 #include <tuple>
 
 #include "runtime/cluster/cluster.h"
 #include "runtime/cluster/kill_points.h"
 #include "runtime/schedule/exchange.h"
+#include "runtime/schedule/shuffle_state.h"
 
 namespace pipec::rt {
 namespace {
@@ -18,10 +20,15 @@ class Shipment {
     transfers_.push_back({block.holders.front(), rank, &block.local, &copy.rows});
   }
 
-  /// Partitions must come in order, and those for one shuffle and rank together.
-  void add_partition(ShuffleState& state, int partition, int rank) {
-    if (shares_.empty() || shares_.back().state != &state || shares_.back().rank != rank) {
-      shares_.push_back({&state, rank});
+  /// Partitions must come in order, and those for one shuffle and rank together. If `at_risk_with` is a rank,
+  /// only the Blocks that could be lost along with it are sent.
+  void add_partition(ShuffleState& state, int partition, int rank, std::optional<int> at_risk_with = {}) {
+    const auto continues = [&](const Share& share) {
+      return share.state == &state && share.bundle->holder == rank && share.at_risk_with == at_risk_with &&
+             std::ranges::equal(state.bundles_of(share.partitions.front()), state.bundles_of(partition));
+    };
+    if (shares_.empty() || !continues(shares_.back())) {
+      shares_.push_back({&state, at_risk_with, std::make_shared<Bundle>(rank, !at_risk_with)});
     }
     Share& share = shares_.back();
     share.partitions.push_back(partition);
@@ -46,11 +53,7 @@ class Shipment {
       if (copy.rank == cluster().rank()) copy.block->local = std::move(copy.rows);
     }
     for (const Share& share : shares_) {
-      for (const int partition : share.partitions) {
-        ShuffleState::Arrival& arrival = share.state->arrivals[partition];
-        arrival.holders.push_back(share.rank);
-        if (share.rank == cluster().rank()) arrival.local = share.outputs;
-      }
+      for (const int partition : share.partitions) share.state->add_bundle(partition, share.bundle);
     }
   }
 
@@ -61,21 +64,32 @@ class Shipment {
     MapOutput rows;
   };
 
-  /// The partitions of a shuffle that go to one rank.
+  /// Partitions of a shuffle that go to one rank, and can all be had from the same places.
   struct Share {
     ShuffleState* state;
-    int rank;
+    std::optional<int> at_risk_with;
+    std::shared_ptr<Bundle> bundle;
     std::vector<int> partitions;
     std::vector<BucketRange> buckets;
-    std::shared_ptr<std::vector<MapOutput>> outputs;
   };
 
   void add_transfers(Share& share) {
     const std::vector<Block>& blocks = share.state->blocks;
-    share.outputs = std::make_shared<std::vector<MapOutput>>(blocks.size());
+    Bundle& bundle = *share.bundle;
+    bundle.local.resize(blocks.size());
+    bundle.has_block.resize(blocks.size());
     for (std::size_t i = 0; i < blocks.size(); ++i) {
-      const int sender = blocks[i].is_held_by(share.rank) ? share.rank : blocks[i].holders.front();
-      transfers_.push_back({sender, share.rank, &blocks[i].local, &(*share.outputs)[i], &share.buckets});
+      Transfer transfer{0, bundle.holder, &blocks[i].local, &bundle.local[i], &share.buckets};
+      if (blocks[i].exists()) {
+        transfer.from = blocks[i].holders.front();
+        if (share.at_risk_with && !cluster().shares_fate(transfer.from, *share.at_risk_with)) continue;
+      } else {
+        const Bundle& source = *share.state->bundle_with_block(share.partitions.front(), i);
+        transfer.from = source.holder;
+        transfer.source = &source.local[i];
+      }
+      bundle.has_block[i] = true;
+      transfers_.push_back(transfer);
     }
   }
 
@@ -104,13 +118,25 @@ void deliver(std::vector<Delivery> deliveries) {
   shipment.send();
 }
 
-void replicate(Dataset& dataset) {
+void replicate(NodeState& node) {
   kill_point("copy");
   Shipment shipment;
-  for (Block& block : dataset.blocks) {
+  for (Block& block : node.blocks) {
     if (block.holders.size() == 1) shipment.add_block(block, cluster().partner_of(block.holders.front()));
   }
   shipment.send();
+}
+
+void replicate(ShuffleState& shuffle) {
+  Shipment shipment;
+  for (int partition = 0; partition < shuffle.shuffle.partitions; ++partition) {
+    const Bundle* bundle = shuffle.whole_bundle(partition);
+    if (bundle == nullptr || !shuffle.can_supply(partition)) return;
+    shipment.add_partition(shuffle, partition, cluster().partner_of(bundle->holder), bundle->holder);
+  }
+  kill_point("copy");
+  shipment.send();
+  shuffle.has_spares = true;
 }
 
 }  // namespace pipec::rt

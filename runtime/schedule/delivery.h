@@ -1,4 +1,4 @@
-// Copies what is stored to further ranks, and enters the copies in the directory. Both functions may throw
+// Copies what is stored to further ranks, and enters the copies in the directory. These functions may throw
 // RoundFailed, and then change nothing.
 #pragma once
 
@@ -8,7 +8,7 @@
 
 namespace pipec::rt {
 
-/// A partition of a node or of a complete shuffle that a rank needs and lacks.
+/// A partition of a node or of a shuffle that a rank needs and lacks.
 struct Delivery {
   Dataset* dataset;
   int partition;
@@ -18,6 +18,10 @@ struct Delivery {
 void deliver(std::vector<Delivery> deliveries);
 
 /// Gives each Block that has one holder a second.
-void replicate(Dataset& dataset);
+void replicate(NodeState& node);
+
+/// Makes a shuffle durable, if all its partitions have been delivered. What crossed between ranks is on both
+/// already, so only what a rank sent to itself is copied.
+void replicate(ShuffleState& shuffle);
 
 }  // namespace pipec::rt

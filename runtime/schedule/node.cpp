@@ -4,6 +4,7 @@
 
 #include "runtime/abi/entry_points.h"
 #include "runtime/schedule/dataset.h"
+#include "runtime/schedule/shuffle_state.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {

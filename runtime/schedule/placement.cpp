@@ -84,7 +84,6 @@ class Placer {
       const Needs needs = step.node->needs(step.partition);
       for (const Shuffle* shuffle : needs.shuffles) {
         ShuffleState& state = ShuffleState::of(*shuffle);
-        state.arrivals.resize(shuffle->partitions);
         Use& use = use_of(state);
         add_reader(use, shuffle->partitions, step.partition, task);
         inputs_[task].push_back({&use, step.partition, &state});
@@ -114,9 +113,15 @@ class Placer {
     return earlier_reader != task;
   }
 
-  static const std::vector<int>& holders_of(const Input& input) {
-    return input.shuffle != nullptr ? input.shuffle->arrivals[input.partition].holders
-                                    : input.use->dataset->blocks[input.partition].holders;
+  /// A rank that has the rows: `wanted` if it does, else the first to have had them, else kNobody.
+  static int holder_of(const Input& input, int wanted = kNobody) {
+    if (input.shuffle == nullptr) {
+      const Block& block = input.use->dataset->blocks[input.partition];
+      return block.is_held_by(wanted) ? wanted : block.holders.front();
+    }
+    if (input.shuffle->whole_bundle(input.partition, wanted) != nullptr) return wanted;
+    const Bundle* bundle = input.shuffle->whole_bundle(input.partition);
+    return bundle != nullptr ? bundle->holder : kNobody;
   }
 
   /// A task goes to its own stored rows. Rows that many tasks read go to them.
@@ -124,7 +129,7 @@ class Placer {
     const Input* undelivered = nullptr;
     for (const Input& input : inputs) {
       if (input.use->readers[input.partition] == kSeveral) continue;
-      if (!holders_of(input).empty()) return holders_of(input).front();
+      if (const int holder = holder_of(input); holder != kNobody) return holder;
       if (undelivered == nullptr) undelivered = &input;
     }
     if (undelivered != nullptr)
@@ -135,8 +140,9 @@ class Placer {
 
   void require(const Input& input, int rank) {
     input.use->is_read = true;
-    if (std::ranges::contains(holders_of(input), rank)) return;
-    input.use->needs_map_side = input.shuffle != nullptr;
+    if (holder_of(input, rank) == rank) return;
+    if (input.shuffle != nullptr && !input.shuffle->can_supply(input.partition))
+      input.use->needs_map_side = true;
     placement_.deliveries.push_back({input.use->dataset, input.partition, rank});
   }
 
@@ -147,7 +153,7 @@ class Placer {
       if (!use.to_store.empty()) {
         Node& node = static_cast<NodeState*>(use.dataset)->node;
         placement_.prerequisites.push_back(std::make_unique<StoreStage>(node, std::move(use.to_store)));
-      } else if (use.needs_map_side && !use.dataset->is_complete()) {
+      } else if (use.needs_map_side) {
         placement_.prerequisites.push_back(
             std::make_unique<MapStage>(static_cast<ShuffleState&>(*use.dataset)));
       }

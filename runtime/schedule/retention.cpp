@@ -4,12 +4,16 @@
 #include <utility>
 
 #include "runtime/cluster/cluster.h"
+#include "runtime/schedule/shuffle_state.h"
 
 namespace pipec::rt {
 namespace {
 
-/// One stage in this many has its output copied, in a long chain of them.
-constexpr int kMaxReplayDepth = 8;
+// The replay depths from which rows are copied. For a shuffle that is cheap, since most of it has crossed
+// between ranks already, and it frees the shuffles before. Only one that comes straight from a source is
+// left.
+constexpr int kShuffleDepthToCopy = 2;
+constexpr int kCacheDepthToCopy = 8;
 
 std::int64_t last_mark = 0;
 
@@ -55,27 +59,31 @@ std::int64_t drop_unreachable(const std::vector<Dataset*>& roots) {
   return cost;
 }
 
-void secure(Dataset& target, const Placement& placement) {
+bool secure_inputs(const Placement& placement) {
+  if (!cluster().can_recover()) return false;
+  bool secured = false;
+  for (Dataset* input : placement.read) {
+    auto* shuffle = dynamic_cast<ShuffleState*>(input);
+    if (shuffle == nullptr || shuffle->is_durable() || shuffle->replay_depth < kShuffleDepthToCopy) continue;
+    replicate(*shuffle);
+    secured = secured || shuffle->is_durable();
+  }
+  return secured;
+}
+
+void secure_outputs(Dataset& target, const Placement& placement) {
   if (!cluster().can_recover()) return;
   int depth = 1;
   for (const Dataset* input : placement.read) {
-    if (!input->is_durable()) depth = std::max(depth, input->replay_depth + 1);
+    depth = std::max(depth, input->is_durable() ? 1 : input->replay_depth + 1);
   }
 
-  // A deep input that a loop keeps reading would have every round copied. Copying it once is cheaper.
-  for (Dataset* input : placement.read) {
-    const bool is_cause = depth >= kMaxReplayDepth && input->replay_depth >= kMaxReplayDepth / 2;
-    if (is_cause && std::exchange(input->caused_copy, true)) input->replay_depth = kMaxReplayDepth;
-  }
-
-  std::vector<Dataset*> datasets = placement.touched;
-  if (!std::ranges::contains(datasets, &target)) datasets.push_back(&target);
-  for (Dataset* dataset : datasets) {
-    if (dataset->blocks.empty()) continue;
-    if (!std::ranges::contains(placement.read, dataset)) dataset->replay_depth = depth;
-    const auto* node = dynamic_cast<const NodeState*>(dataset);
-    if (dataset->replay_depth >= kMaxReplayDepth || (node != nullptr && node->wants_copy))
-      replicate(*dataset);
+  if (!std::ranges::contains(placement.read, &target)) target.replay_depth = depth;
+  for (Dataset* dataset : placement.touched) {
+    auto* node = dynamic_cast<NodeState*>(dataset);
+    if (node == nullptr || node->blocks.empty()) continue;
+    if (!std::ranges::contains(placement.read, node)) node->replay_depth = depth;
+    if (node->wants_copy || node->replay_depth >= kCacheDepthToCopy) replicate(*node);
   }
 }
 

@@ -86,21 +86,23 @@ void Scheduler::run(Stage& goal) {
   if (planning_depth_ > 0) planning_targets_.push_back(goal.target().weak_from_this());
   cluster().flush_output();
 
-  std::vector<std::unique_ptr<Stage>> pending;
-  while (true) {
-    recovery_.notice_losses();
-    collect_garbage(goal, pending);
+  const std::size_t outer_stages = stages_.size();
+  stages_.emplace_back(std::shared_ptr<Stage>(), &goal);  // The caller owns it.
+  while (stages_.size() > outer_stages) {
     try {
-      if (advance(pending.empty() ? goal : *pending.back(), pending)) continue;
+      recovery_.notice_losses();
+      collect_garbage();
+      if (!advance(*stages_.back())) stages_.pop_back();
     } catch (const RoundFailed&) {
       continue;
+    } catch (...) {
+      stages_.resize(outer_stages);
+      throw;
     }
-    if (pending.empty()) return;
-    pending.pop_back();
   }
 }
 
-bool Scheduler::advance(Stage& stage, std::vector<std::unique_ptr<Stage>>& prerequisites) {
+bool Scheduler::advance(Stage& stage) {
   plan(stage.node);
   std::vector<TaskSpec> tasks = stage.missing_tasks();
   if (tasks.empty()) {
@@ -113,7 +115,7 @@ bool Scheduler::advance(Stage& stage, std::vector<std::unique_ptr<Stage>>& prere
   if (!placement.prerequisites.empty()) {
     for (auto next = placement.prerequisites.rbegin(); next != placement.prerequisites.rend(); ++next) {
       stage.pinned.push_back((*next)->target().shared_from_this());
-      prerequisites.push_back(std::move(*next));
+      stages_.push_back(std::move(*next));
     }
     return true;
   }
@@ -127,13 +129,14 @@ bool Scheduler::advance(Stage& stage, std::vector<std::unique_ptr<Stage>>& prere
   kill_point("stage");
   execute(stage, tasks, placement);
   stage.pinned.clear();
-  secure(stage.target(), placement);
+  secure_outputs(stage.target(), placement);
   return true;
 }
 
 void Scheduler::execute(Stage& stage, const std::vector<TaskSpec>& tasks, const Placement& placement) {
   const std::int64_t start = cluster().microseconds();
   deliver(placement.deliveries);
+  if (secure_inputs(placement)) collect_garbage(placement.touched);
 
   StageControl control{.cache_room = static_cast<std::int64_t>(memory_budget() / kBudgetPerCacheByte),
                        .measures_input = journal_ || cluster().shows_progress()};
@@ -188,15 +191,12 @@ void Scheduler::record_stored(TaskReport& report) {
   }
 }
 
-void Scheduler::collect_garbage(Stage& goal, const std::vector<std::unique_ptr<Stage>>& pending) {
+void Scheduler::collect_garbage(std::vector<Dataset*> roots) {
   if (collection_credit_ <= 0) return;
-  std::vector<Dataset*> roots;
-  const auto add_stage = [&](Stage& stage) {
-    roots.push_back(&stage.target());
-    for (const auto& dataset : stage.pinned) roots.push_back(dataset.get());
-  };
-  add_stage(goal);
-  for (const auto& stage : pending) add_stage(*stage);
+  for (const auto& stage : stages_) {
+    roots.push_back(&stage->target());
+    for (const auto& dataset : stage->pinned) roots.push_back(dataset.get());
+  }
   for (const auto& target : planning_targets_) {
     if (const auto dataset = target.lock()) roots.push_back(dataset.get());
   }

@@ -28,13 +28,15 @@ class Scheduler {
  private:
   void plan_one(Node& node);
   /// Gives false if the stage has nothing left to do.
-  bool advance(Stage& stage, std::vector<std::unique_ptr<Stage>>& prerequisites);
+  bool advance(Stage& stage);
   void execute(Stage& stage, const std::vector<TaskSpec>& tasks, const Placement& placement);
   std::vector<TaskReport> share_reports(Stage& stage, std::vector<TaskReport> own, bool all_succeeded,
                                         const std::vector<std::int64_t>& evictions);
   void record_stored(TaskReport& report);
-  void collect_garbage(Stage& goal, const std::vector<std::unique_ptr<Stage>>& pending);
+  void collect_garbage(std::vector<Dataset*> roots = {});
 
+  /// The stages under way. Each waits for those after it.
+  std::vector<std::shared_ptr<Stage>> stages_;
   Recovery recovery_;
   std::optional<Journal> journal_;
   std::int64_t stage_number_ = 0;

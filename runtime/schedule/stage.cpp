@@ -17,6 +17,7 @@ MapStage::MapStage(ShuffleState& shuffle)
     : Stage(*shuffle.shuffle.input, "shuffle"), state_(shuffle), open_(thread_count()) {}
 
 std::vector<TaskSpec> MapStage::missing_tasks() {
+  state_.discard_lost_blocks();
   std::vector<bool> written(node.partitions);
   for (const Block& block : state_.blocks) {
     for (const int input : block.inputs) written[input] = true;
@@ -69,14 +70,13 @@ std::string MapStage::describe_output(bool all_succeeded) {
 void MapStage::record_output(int rank, std::string_view description) {
   WireReader wire(description);
   for (std::size_t i = 0; !wire.at_end(); ++i) {
-    state_.blocks.push_back({.holders = {rank},
-                             .local = rank == this_rank() ? std::move(written_[i].local) : MapOutput(),
-                             .rows = wire.number(),
-                             .bytes = wire.number(),
-                             .inputs = wire.numbers<int>()});
+    state_.add_block({.holders = {rank},
+                      .local = rank == this_rank() ? std::move(written_[i].local) : MapOutput(),
+                      .rows = wire.number(),
+                      .bytes = wire.number(),
+                      .inputs = wire.numbers<int>()});
   }
   if (rank == this_rank()) written_.clear();
-  std::ranges::sort(state_.blocks, {}, [](const Block& block) { return block.inputs.front(); });
 }
 
 StoreStage::StoreStage(Node& node, std::vector<int> partitions)

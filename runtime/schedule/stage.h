@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "runtime/schedule/shuffle_state.h"
 #include "runtime/schedule/task.h"
 
 namespace pipec::rt {

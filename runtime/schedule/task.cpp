@@ -6,6 +6,7 @@
 #include "runtime/memory/budget.h"
 #include "runtime/report/progress.h"
 #include "runtime/schedule/interrupt.h"
+#include "runtime/schedule/shuffle_state.h"
 
 namespace pipec::rt {
 namespace {
@@ -137,11 +138,9 @@ void RunningTask::tally_for(const Dataset& dataset, int part, const std::functio
 }
 
 std::vector<MapOutput> RunningTask::fetch(const Shuffle& shuffle, int partition) {
-  const ShuffleState* state = shuffle.state.get();
-  if (state == nullptr || state->arrivals.empty() || !state->arrivals[partition].local) {
-    throw JobError("internal error: a node read a shuffle that it had not asked for");
-  }
-  const std::vector<MapOutput>& outputs = *state->arrivals[partition].local;
+  const Bundle* bundle = shuffle.state ? shuffle.state->whole_bundle(partition, cluster().rank()) : nullptr;
+  if (bundle == nullptr) throw JobError("internal error: a node read a shuffle that it had not asked for");
+  const std::vector<MapOutput>& outputs = bundle->local;
   if (control_.measures_input) {
     for (const MapOutput& output : outputs) {
       for (const RunsPtr& runs : output) count_input_bytes(runs->bytes(shuffle.buckets_of(partition)));

@@ -73,9 +73,9 @@ class RecoveryTest(unittest.TestCase):
         self.assertEqual(rebuilt(self.survive("replicas", "1:print:1")), 0)
 
     def test_recovery_does_not_replay_a_whole_loop(self) -> None:
-        links, rounds_since_copy, partitions_each = 4, 8, 2
         late = self.survive("pagerank", "3:stage:24")
-        self.assertLessEqual(rebuilt(late), links + rounds_since_copy * partitions_each)
+        # Its share of the links, of the shuffle that made them, and of the last two rounds.
+        self.assertLessEqual(rebuilt(late), 4 * (8 // 4))
 
     def test_a_poisonous_partition_is_named(self) -> None:
         for runner in [launched(2), launched(4), launched(6), under_mpirun(4, *ULFM)]:
