@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 
 #include "compiler/check/library.h"
 #include "compiler/support/files.h"
+#include "compiler/support/unicode.h"
 #include "compiler/syntax/archive.h"
 #include "compiler/syntax/parser.h"
 
@@ -17,10 +17,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMaxImportDepth = 100;
-
-bool is_name_byte(unsigned char byte) {
-  return std::isalnum(byte) != 0 || byte == '_' || byte >= 0x80;
-}
 
 std::string canonical_path(const fs::path& path) {
   std::error_code failure;

@@ -11,6 +11,8 @@ std::unique_ptr<Command> make_build_command();
 std::unique_ptr<Command> make_check_command();
 std::unique_ptr<Command> make_emit_command();
 std::unique_ptr<Command> make_explain_command();
+std::unique_ptr<Command> make_fmt_command();
+std::unique_ptr<Command> make_lsp_command();
 std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_schema_command();
 std::unique_ptr<Command> make_shell_command();

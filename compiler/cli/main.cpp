@@ -23,6 +23,8 @@ int main(int argc, char** argv) {
           {"schema", "Print the record that fits a CSV, JSON or Parquet file", make_schema_command},
           {"test", "Run each fn whose name starts with test", make_test_command},
           {"shell", "Run statements as you type them", make_shell_command},
+          {"fmt", "Format source files in place", make_fmt_command},
+          {"lsp", "Serve an editor through the Language Server Protocol", make_lsp_command},
       },
       version, argc, argv);
 }

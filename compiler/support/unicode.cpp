@@ -2,6 +2,8 @@
 
 #include <utf8proc.h>
 
+#include <cctype>
+
 namespace pipec {
 
 int Character::width() const {
@@ -24,6 +26,10 @@ Character first_character(std::string_view text) {
                                                  static_cast<utf8proc_ssize_t>(text.size()), &code_point);
   if (size <= 0) return {Character::kInvalid, 1};
   return {code_point, static_cast<std::size_t>(size)};
+}
+
+bool is_name_byte(unsigned char byte) {
+  return std::isalnum(byte) != 0 || byte == '_' || byte >= 0x80;
 }
 
 bool append_utf8(int code_point, std::string& text) {

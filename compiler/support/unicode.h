@@ -24,6 +24,9 @@ struct Character {
 /// The character at the start of a text that is not empty.
 Character first_character(std::string_view text);
 
+/// Whether the lexer would take the byte as part of a name.
+bool is_name_byte(unsigned char byte);
+
 /// False, with nothing appended, if Unicode has no such code point.
 bool append_utf8(int code_point, std::string& text);
 
