@@ -47,6 +47,9 @@ dependencies:
   # Servers that the tests start
   - postgresql=18.6
   - seaweedfs=4.18
+  # The client that tests the language server
+  - python-lsp-jsonrpc=1.1
+  - lsprotocol=2025.0
   # Linters
   - python=3.12
   - ruff=0.16

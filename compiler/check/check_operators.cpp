@@ -85,7 +85,15 @@ const Expr* Checker::check_binary(const Node& node) {
 const Expr* Checker::check_fallback(const Node& node) {
   const auto [left, right] = node.parts<2>();
   const Type* value = types_.fresh(blamed(node.span));
-  const Expr* option = check(*left, {types_.make(TypeKind::kOption, {value}), " before `??`"});
+  const Expr* option = check(*left);
+  if (!types_.unify(value_type(option), types_.make(TypeKind::kOption, {value}))) {
+    error(left->span, fmt::format("`??` needs an Option, but this is `{}`, which is never missing",
+                                  describe(option->type)))
+        .hint(std::holds_alternative<typed::Index>(option->node)
+                  ? "where an item may be missing, write `items.get(key) ?? fallback`"
+                  : "");
+    types_.unify(value, plain(TypeKind::kError));
+  }
   return make(value, node.span,
               typed::Binary{Operator::kFallback, option, check(*right, {value, " as the fallback"})});
 }

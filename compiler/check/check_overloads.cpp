@@ -13,6 +13,10 @@ namespace {
 
 using ast::Kind;
 
+bool has_failed(const Expr* argument) {
+  return argument != nullptr && argument->type->kind == TypeKind::kError;
+}
+
 /// How much of a type is spelled out rather than left to type parameters.
 int specificity(const Type* type) {
   int score = type->kind != TypeKind::kParameter ? 2 : is_number(type) ? 1 : 0;
@@ -111,6 +115,8 @@ Callable* Checker::choose_callable(CallSite& call) {
     report_unknown_function(call);
     return nullptr;
   }
+  // What was meant by `sc.textFile(path)` cannot be told from its other arguments.
+  if (call.is_method && has_failed(first_argument(call.arguments[0]))) return nullptr;
   for (const std::vector<Callable*>& tier : tiers) {
     std::vector<Callable*> fitting;
     for (Callable* callable : tier) {
@@ -167,16 +173,14 @@ void Checker::report_no_overload(const Tiers& tiers, CallSite& call) {
       }
     }
   }
-  if (!call.arguments.empty() && call.arguments[0].checked != nullptr &&
-      call.arguments[0].checked->type->kind == TypeKind::kError)
-    return;
-  if (fault) {
-    error(fault->span, fault->message).hints = fault->hints;
-    return;
-  }
-  if (first->checked == nullptr || first->checked->type->kind == TypeKind::kFunction) {
+  if (!call.arguments.empty() && has_failed(call.arguments[0].checked)) return;
+  if (first != nullptr && (first->checked == nullptr || first->checked->type->kind == TypeKind::kFunction)) {
     first->checked =
         first->checked == nullptr ? check(*first->value) : require(first->checked, {}, first->span());
+    return;
+  }
+  if (fault) {
+    error(fault->span, fault->message).hints = fault->hints;
     return;
   }
   const Type* receiver = first->checked->type;
@@ -198,7 +202,7 @@ void Checker::report_no_overload(const Tiers& tiers, CallSite& call) {
 void Checker::report_unknown_function(CallSite& call) {
   const Expr* receiver = call.is_method ? first_argument(call.arguments[0]) : nullptr;
   if (offer_completions(call.name, receiver != nullptr ? receiver->type : nullptr)) return;
-  if (receiver != nullptr && receiver->type->kind == TypeKind::kError) return;
+  if (has_failed(receiver)) return;
   std::string hint(hint_for_foreign_function(call.name));
 
   if (const std::optional<Local> variable = find_variable(call.name); variable && !call.is_method) {

@@ -91,6 +91,14 @@ class Surroundings {
     return tokens_.back();
   }
 
+  /// The token before the error, or before the brackets that end there: the `case` of `case (k, v) =>`.
+  [[nodiscard]] const Token& word_before() const {
+    if (!before().is(")") || !found().is("=>")) return before();
+    std::size_t opener = found_ - 2;
+    while (tokens_[opener].depth > found().depth) --opener;
+    return opener > 0 ? tokens_[opener - 1] : before();
+  }
+
  private:
   std::span<const Token> tokens_;
   std::size_t found_;
@@ -125,7 +133,8 @@ std::string_view hint_for_shape(const Surroundings& at, std::string_view expecte
     return found.kind == TokenKind::kEnd ? "the `{` must stand on this line"
                                          : "the body goes in braces: `if x > 0 { x } else { 0 }`";
   }
-  if (expected == "a type" && at.next().is("=>")) return "a function type has parentheses: `(Int) => Int`";
+  if (expected == "a type" && found.kind == TokenKind::kName && at.next().is("=>"))
+    return "a function type has parentheses: `(Int) => Int`";
   if (expected == "`:` and a type") return "parameters and fields need their types: `name: String`";
   if (expected == "`=` and a value")
     return "a name gets its value where it is declared; one that may be missing starts as `None`";
@@ -167,17 +176,16 @@ std::string describe(const Token& token) {
 void report_unexpected(std::span<const Token> tokens, std::size_t found, std::string_view expected,
                        Diagnostics& diagnostics) {
   const Surroundings at(tokens, found);
-  const Token& before = at.before();
-  if (const std::string_view hint = find_hint(kWordsBefore, before); !hint.empty() && !at.before(2).is(".")) {
+  const Token& word = at.word_before();
+  if (const std::string_view hint = find_hint(kWordsBefore, word); !hint.empty() && !at.before(2).is(".")) {
     const bool is_case_class = at.found().text == "class";
-    diagnostics.error(before.span, fmt::format("Pipe has no `{}`", before.text))
+    diagnostics.error(word.span, fmt::format("Pipe has no `{}`", word.text))
         .hint(std::string(is_case_class ? kRecordHint : hint));
     return;
   }
-  std::string_view hint = hint_for_shape(at, expected);
-  if (at.found().kind == TokenKind::kForeign || hint.empty()) {
-    if (const std::string_view own = find_hint(kTokensFound, at.found()); !own.empty()) hint = own;
-  }
+  std::string_view hint = at.found().kind != TokenKind::kKeyword ? find_hint(kTokensFound, at.found()) : "";
+  if (hint.empty()) hint = hint_for_shape(at, expected);
+  if (hint.empty()) hint = find_hint(kTokensFound, at.found());
   diagnostics.error(at.found().span, fmt::format("expected {}, found {}", expected, describe(at.found())))
       .hint(std::string(hint));
 }

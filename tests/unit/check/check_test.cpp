@@ -1,0 +1,102 @@
+#include <gtest/gtest.h>
+
+#include <functional>
+
+#include "compiler/check/front_end.h"
+#include "compiler/check/session.h"
+
+namespace pipec {
+namespace {
+
+std::string repeated(int count, const std::function<std::string(std::string, std::string)>& piece) {
+  std::string text;
+  for (int i = 1; i <= count; ++i) text += piece(std::to_string(i), std::to_string(i - 1));
+  return text;
+}
+
+std::string repeated(int count, const std::string& piece) {
+  return repeated(count, [&](const std::string& /*n*/, const std::string& /*previous*/) { return piece; });
+}
+
+testing::AssertionResult is_refused(const std::string& source, std::string_view message) {
+  const std::string errors = check_source("job.pipe", source).errors;
+  return testing::AssertionResult(errors.contains(message)) << errors.substr(0, 1000);
+}
+
+// A job checks only the functions that it uses, so nothing else would notice an error in the others.
+TEST(Library, HasNoErrors) {
+  EXPECT_EQ(check_library(), "");
+}
+
+TEST(Limits, LongProgramsAreAccepted) {
+  EXPECT_EQ(check_source("job.pipe", "1" + repeated(1900, " + 1")).errors, "");
+  EXPECT_EQ(check_source("job.pipe", "range(0, 1)" + repeated(900, ".map(n => n + 1)")).errors, "");
+  EXPECT_EQ(check_source("job.pipe", repeated(900, "if false { 1 } else ") + "{ 2 }").errors, "");
+  EXPECT_EQ(check_source("job.pipe", "[" + repeated(20'000, "(1, \"a\"), ") + "]").errors, "");
+}
+
+TEST(Limits, DeepSyntaxIsRefused) {
+  constexpr int kCount = 20'000;
+  EXPECT_TRUE(is_refused(repeated(kCount, "("), "nested more than 200 deep"));
+  EXPECT_TRUE(is_refused(repeated(kCount, "\"${") + repeated(kCount, "}\""), "nested more than 200 deep"));
+  for (const char* link :
+       {"1 + ", "!", "x => ", "x = ", "if true { 1 } else ", "match ", "None ?? return "}) {
+    EXPECT_TRUE(is_refused(repeated(kCount, link) + "{ 1 }", "too long or too deeply nested")) << link;
+  }
+  EXPECT_TRUE(is_refused("1" + repeated(kCount, ".abs()"), "too long or too deeply nested"));
+}
+
+TEST(Limits, TypesThatDoubleAreRefused) {
+  const auto tuples = [](auto n, auto previous) {
+    return "let t" + n + " = (t" + previous + ", t" + previous + ")\n";
+  };
+  const auto records = [](auto n, auto previous) {
+    return "record R" + n + " { a: R" + previous + ", b: R" + previous + " }\n";
+  };
+  const auto empties = [](auto n, auto /*previous*/) { return "var v" + n + " = []\n"; };
+  const auto pushes = [](auto n, auto previous) {
+    return "v" + previous + ".push((v" + n + ", v" + n + "))\n";
+  };
+  constexpr std::string_view kMessage = "more than 10000 parts";
+  EXPECT_TRUE(is_refused("let t0 = 1\n" + repeated(80, tuples), kMessage));
+  EXPECT_TRUE(is_refused("record R0 { a: Int }\n" + repeated(80, records), kMessage));
+  EXPECT_TRUE(
+      is_refused("var v0 = []\n" + repeated(45, empties) + repeated(45, pushes) + "v45.push(1)", kMessage));
+}
+
+TEST(Limits, LongChainsOfInferenceAreRefused) {
+  const auto functions = [](auto n, auto previous) { return "fn f" + n + "() = f" + previous + "()\n"; };
+  EXPECT_TRUE(is_refused("f3000()\nfn f0() = 1\n" + repeated(3000, functions), "nested too deeply"));
+}
+
+TEST(Limits, DefaultsThatDoubleAreRefused) {
+  const auto functions = [](auto n, auto previous) {
+    return "fn f" + n + "(a: Int = f" + previous + "(), b: Int = f" + previous + "()): Int = a\n";
+  };
+  EXPECT_TRUE(is_refused("fn f0(): Int = 1\n" + repeated(40, functions), "too large to compile"));
+}
+
+TEST(Session, SeesOnlyTheEntriesThatWereKept) {
+  SessionChecker session;
+  EXPECT_EQ(session.check("shell", "record Sale { price: Int }\nfn cost(s: Sale) = s.price", true).functions,
+            std::vector<std::string>{"cost"});
+  session.keep();
+  EXPECT_EQ(session.check("shell", "let lost = 1", true).errors, "");
+  EXPECT_EQ(session.check("shell", "cost(Sale(2))", true).errors, "");
+  session.keep();
+  EXPECT_TRUE(session.check("shell", "lost", true).errors.contains("there is no `lost` here"));
+  EXPECT_EQ(session.check("shell", "fn cost(s: Sale) = \"free\"\ncost(Sale(res0)).length()", true).errors,
+            "");
+  EXPECT_EQ(session.complete("[Sale(1)].map(s => s.pri"),
+            (std::vector<std::string>{"price", "print", "println"}));
+}
+
+TEST(Session, KnowsWhenAnEntryGoesOn) {
+  for (const char* text : {"fn f() {", "[1,", "1 +", "rows.", "/* a", "r\"a", "let x ="})
+    EXPECT_TRUE(is_incomplete_entry(text)) << text;
+  for (const char* text : {"", "1 // (", "\"(\"", "\"open", "1)", "fn f() {}"})
+    EXPECT_FALSE(is_incomplete_entry(text)) << text;
+}
+
+}  // namespace
+}  // namespace pipec
