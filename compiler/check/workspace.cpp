@@ -68,8 +68,13 @@ std::vector<Symbol> Workspace::complete(const std::string& path, std::string_vie
   std::size_t end = offset;
   while (end < text.size() && is_name_byte(text[end])) ++end;
   check::Symbols symbols;
-  check(make_source(path, fmt::format("{}{}{}", text.substr(0, start), check::kCursorName, text.substr(end))),
-        {.symbols = &symbols});
+  // A bracket that is still open makes the text after the cursor part of its statement; then do without that
+  // text.
+  for (const std::string_view rest : {text.substr(end), std::string_view()}) {
+    check(make_source(path, fmt::format("{}{}{}", text.substr(0, start), check::kCursorName, rest)),
+          {.symbols = &symbols});
+    if (!symbols.completions.empty() || rest.empty()) break;
+  }
 
   std::vector<Symbol> offers;
   for (const check::Symbols::Mention& mention : symbols.completions) {

@@ -84,6 +84,7 @@ class Formatter {
     bool holds_statements = true;
     std::size_t outer = 0;    // The indent of its closing bracket.
     std::size_t inner = 0;    // That of each of its items.
+    std::size_t item = 0;     // That of the line on which the current item starts.
     std::size_t hanging = 0;  // The steps that the current item has taken by ending lines in `=` or `=>`.
     std::vector<std::size_t> heads;  // The indents of keywords whose `{` is still to come.
     std::size_t else_indent = 0;
@@ -107,10 +108,11 @@ class Formatter {
     Level& level = levels_.back();
     if (!is_continued(next)) {
       level.end_item();
+      level.item = level.inner;
       return line.tokens.front().closes() ? level.outer : level.inner;
     }
     if (next->is("else")) return level.else_indent;
-    const std::size_t indent = level.inner + level.hanging + 1;
+    const std::size_t indent = level.item + level.hanging + 1;
     if (line.first_code() != nullptr && (previous_->is("=") || previous_->is("=>"))) ++level.hanging;
     return indent;
   }
@@ -144,7 +146,8 @@ class Formatter {
         indent_ = level.heads.back();
         level.heads.pop_back();
       }
-      levels_.push_back({.holds_statements = token.is("{"), .outer = indent_, .inner = indent_ + 1});
+      levels_.push_back(
+          {.holds_statements = token.is("{"), .outer = indent_, .inner = indent_ + 1, .item = indent_});
     } else if (token.closes()) {
       indent_ = level.outer;
       levels_.pop_back();
