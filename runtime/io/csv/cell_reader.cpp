@@ -7,6 +7,18 @@ namespace pipec::rt {
 
 using enum Reading;
 
+namespace {
+
+/// For a number whose digits are not grouped.
+bool parse_with_comma(std::string_view text, double& number) {
+  char plain[kNumberTextRoom];
+  if (text.size() > sizeof plain || text.contains('.')) return false;
+  std::ranges::replace_copy(text, plain, ',', '.');
+  return parse_float({plain, text.size()}, number);
+}
+
+}  // namespace
+
 Reading CellReader::read(const Type* type, std::string_view cell, Word* value) {
   const Kind kind = payload_of(type)->kind;
   if (kind != Kind::kString) cell = trim_cell(cell);
@@ -46,8 +58,11 @@ Reading CellReader::read_int(std::string_view text, Word& value) {
 
 Reading CellReader::read_float(std::string_view text, Word& value) {
   double number = 0;
-  const bool trusts_points = conventions_.decimal_mark() != ',' && !conventions_.doubts_points();
-  if (!(trusts_points || !text.contains('.')) || !parse_float(text, number)) {
+  const bool is_plain =
+      conventions_.decimal_mark() == ','
+          ? parse_with_comma(text, number)
+          : !(conventions_.doubts_points() && text.contains('.')) && parse_float(text, number);
+  if (!is_plain) {
     std::string plain;
     if (const Reading reading = spell_plainly(text, plain); reading != kRead) return reading;
     parse_float(plain, number);
@@ -75,14 +90,11 @@ Reading CellReader::read_time(Kind kind, std::string_view text, Word& value) {
   if (!date_format_.empty()) time = parse_time(text, date_format_);
   // Only a format that spells out the time of day says that a Date may drop it.
   const bool may_drop_time = time.has_value();
+  const std::size_t year_digits = date_format_.empty() ? year_digits_of_numeric_date(text) : 0;
+  if (year_digits == 2) return kAmbiguousDate;
+  if (year_digits == 4 && read_numeric_date(text, time) == kAmbiguousDate) return kAmbiguousDate;
   if (!time && takes_iso_dates()) time = parse_iso_time(text);
-  if (!time && !date_format_.empty()) {
-    time = dates_.read_as(text, date_format_);
-  } else if (!time && !is_numeric_date(text)) {
-    time = dates_.read_unambiguous(text);
-  } else if (!time) {
-    if (const Reading reading = read_numeric_date(text, time); reading != kRead) return reading;
-  }
+  if (!time) time = date_format_.empty() ? dates_.read_unambiguous(text) : dates_.read_as(text, date_format_);
   if (!time) return kUnfit;
   value = kind == Kind::kDate ? time->days() : time->utc_micros();
   const bool fits = kind == Kind::kDate ? may_drop_time || time->local_micros % kMicrosPerDay == 0
@@ -91,9 +103,6 @@ Reading CellReader::read_time(Kind kind, std::string_view text, Word& value) {
 }
 
 Reading CellReader::read_numeric_date(std::string_view text, std::optional<ClockTime>& time) {
-  const std::string_view date = text.substr(0, text.find_first_of(" ,"));
-  const bool has_short_year = date.size() - date.find_last_of("/.-") == 3;
-  if (has_short_year) return kAmbiguousDate;
   if (const DateOrder order = conventions_.date_order(); order != DateOrder::kUnknown) {
     time = dates_.read_numeric(text, order);
     return kRead;

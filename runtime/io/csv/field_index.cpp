@@ -7,6 +7,7 @@
 #include "runtime/abi/rows.h"
 #include "runtime/io/text/bit_positions.h"
 #include "runtime/io/text/instruction_sets.h"
+#include "runtime/io/text/utf8_check.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/utf8.h"
 
@@ -108,7 +109,7 @@ void FieldIndex::build(std::string_view text) {
                      text, dialect_.separator[0], &bounds_[1], most_rows_ * width_)
                : Findings{.is_irregular = true};
   rows_ = count_regular_rows();
-  if (!found_.has_high_bytes) return;
+  if (!found_.has_high_bytes || is_valid_utf8({text.data(), row_start(rows_)})) return;
   const char* const valid_end = text.data() + valid_utf8_prefix({text.data(), row_start(rows_)});
   for (; row_start(rows_) > valid_end; --rows_) found_.is_irregular = true;
 }

@@ -126,15 +126,16 @@ std::optional<std::int64_t> whole_number(std::string_view plain) {
   return parse_int(sign + digits, number) ? std::optional(number) : std::nullopt;
 }
 
-bool is_numeric_date(std::string_view text) {
+std::size_t year_digits_of_numeric_date(std::string_view text) {
   const auto takes_day_or_month = [&] {
     const std::size_t size = take_digits(text).size();
     return (size == 1 || size == 2) && (skip(text, "/") || skip(text, ".") || skip(text, "-"));
   };
-  if (!takes_day_or_month()) return false;
-  if (!takes_day_or_month()) return false;
+  if (!takes_day_or_month()) return 0;
+  if (!takes_day_or_month()) return 0;
   const std::size_t year_digits = take_digits(text).size();
-  return (year_digits == 2 || year_digits == 4) && (text.empty() || text[0] == ' ' || text[0] == ',');
+  const bool ends = text.empty() || text[0] == ' ' || text[0] == ',';
+  return ends && (year_digits == 2 || year_digits == 4) ? year_digits : 0;
 }
 
 std::optional<ClockTime> DateSpeller::read_unambiguous(std::string_view text) {
@@ -147,6 +148,16 @@ std::optional<ClockTime> DateSpeller::read_unambiguous(std::string_view text) {
 std::optional<ClockTime> DateSpeller::read_numeric(std::string_view text, DateOrder order) {
   const char mark = text[text[1] >= '0' ? 2 : 1];
   const bool day_first = order == DateOrder::kDayFirst;
+  // With leading zeros it is ISO 8601 in another order, and that has the quicker parser.
+  if (char iso[kTimeTextRoom];
+      text.size() >= 10 && text.size() <= sizeof iso && text[2] == mark && text[5] == mark) {
+    const char* day = &text[day_first ? 0 : 3];
+    const char* month = &text[day_first ? 3 : 0];
+    const char date[] = {text[6], text[7], text[8], text[9], '-', month[0], month[1], '-', day[0], day[1]};
+    text.copy(iso, sizeof iso);
+    std::ranges::copy(date, iso);
+    if (const std::optional<ClockTime> time = parse_iso_time({iso, text.size()})) return time;
+  }
   const char form[] = {'%', day_first ? 'd' : 'm', mark, '%', day_first ? 'm' : 'd', mark, '%', 'Y'};
   return read_as(text, {form, sizeof form});
 }

@@ -28,8 +28,12 @@ std::optional<std::int64_t> whole_number(std::string_view plain);
 
 enum class DateOrder : std::uint8_t { kUnknown, kDayFirst, kMonthFirst };
 
-/// Whether it starts as 3/4/2014 or 03.04.14 do, which need a DateOrder.
-bool is_numeric_date(std::string_view text);
+/// 4 or 2 if it starts as 3/4/2014 or 03.04.14 do, which need a DateOrder. Otherwise 0.
+std::size_t year_digits_of_numeric_date(std::string_view text);
+
+inline bool is_numeric_date(std::string_view text) {
+  return year_digits_of_numeric_date(text) != 0;
+}
 
 /// Reads everyday dates, with or without a time of day. It tries first the form that it met last.
 class DateSpeller {

@@ -27,10 +27,14 @@ bool CsvRow::is_blank(std::size_t table_width) const {
 }
 
 std::string_view Unquoter::undouble(std::string_view inside_quotes) {
-  char* const value = static_cast<char*>(memory_.allocate(inside_quotes.size() + kReadPadding, 1));
+  char* const value = memory_.bytes(inside_quotes.size());
   char* out = value;
-  for (std::size_t i = 0; i < inside_quotes.size(); i += inside_quotes[i] == '"' ? 2 : 1)
-    *out++ = inside_quotes[i];
+  bool is_second_quote = false;
+  for (const char byte : inside_quotes) {
+    *out = byte;
+    out += is_second_quote ? 0 : 1;
+    is_second_quote = (byte == '"') != is_second_quote;
+  }
   return {value, out};
 }
 

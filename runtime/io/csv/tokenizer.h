@@ -7,10 +7,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory_resource>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "runtime/io/arena.h"
 
 namespace pipec::rt {
 
@@ -46,10 +47,10 @@ struct CsvRow {
 class Unquoter {
  public:
   std::string_view undouble(std::string_view inside_quotes);
-  void clear() { memory_.release(); }
+  void clear() { memory_.clear(); }
 
  private:
-  std::pmr::monotonic_buffer_resource memory_;
+  Arena memory_;
 };
 
 class Tokenizer {

@@ -7,7 +7,7 @@
 
 #include "runtime/cluster/wire.h"
 #include "runtime/io/fs/paths.h"
-#include "runtime/io/save/table_writer.h"
+#include "runtime/io/save/folder_shuffle.h"
 #include "runtime/io/save/target.h"
 #include "runtime/io/support.h"
 #include "runtime/schedule/jobs.h"
@@ -95,6 +95,7 @@ std::int64_t save(const std::string& label, NodePtr rows, const SaveFormat& form
 
   SaveTarget target(request);
   ensure_planned(*rows);
+  if (table) rows = gather_folders(rows, *table, site);
   const PartSettings settings = {target.files(), target.staged_folder(), format,
                                  table ? table->stored_type() : rows->row_type, compression};
 

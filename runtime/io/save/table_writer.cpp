@@ -10,7 +10,7 @@
 #include "runtime/io/fs/paths.h"
 #include "runtime/io/scan/folder_columns.h"
 #include "runtime/io/support.h"
-#include "runtime/values/strings.h"
+#include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
 namespace {
@@ -64,6 +64,13 @@ std::string TableLayout::folder_of_row(const Word* row) const {
     append_folder_value(path, row_type_->parts[field], row + row_type_->offsets[field]);
   }
   return path;
+}
+
+Word TableLayout::hash_of_folder(const Word* row) const {
+  Word combined = 0;
+  for (const Type::Leaf& leaf : key_leaves_)
+    combined = hash_word(hash(leaf.type, row + leaf.offset), combined);
+  return avalanche(combined);
 }
 
 void TableLayout::append_key(std::string& key, const Word* row) const {

@@ -22,6 +22,7 @@ class TableLayout {
   const Type* stored_type() const { return stored_type_; }
 
   std::string folder_of_row(const Word* row) const;
+  Word hash_of_folder(const Word* row) const;
   /// Appends bytes that are the same only for rows of one folder, and are much quicker to make than its name.
   void append_key(std::string& key, const Word* row) const;
   void append_stored(std::vector<Word>& rows, const Word* row) const;

@@ -9,6 +9,7 @@
 #include "runtime/io/schema/schema.h"
 #include "runtime/io/support.h"
 #include "runtime/io/text/text_window.h"
+#include "runtime/io/text/utf8_check.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
@@ -111,7 +112,7 @@ class Census {
 bool is_utf8(TextFile& file) {
   TextWindow window(file, file.whole());
   for (std::string_view lines; !(lines = window.next_lines()).empty();) {
-    if (valid_utf8_prefix(lines) < lines.size()) return false;
+    if (!is_valid_utf8(lines)) return false;
   }
   return true;
 }
