@@ -51,6 +51,9 @@ bool Emitter::emit_memory(const ir::Instruction& instruction) {
     case Op::kDetach:
       give(detach(operands[0]));
       break;
+    case Op::kFlags:
+      give({get(operands[0])[1]});
+      break;
     case Op::kRetain:
       retain(operands[0]);
       break;

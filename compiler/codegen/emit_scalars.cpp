@@ -85,12 +85,28 @@ llvm::Value* Emitter::scalar(const ir::Instruction& instruction) {
     case Op::kMath:
       return math(instruction.text, left);
     case Op::kMin:
-      return ir_.CreateSelect(compare(Op::kKeyLess, right, left), right, left);
     case Op::kMax:
-      return ir_.CreateSelect(compare(Op::kKeyLess, left, right), right, left);
+      return extreme(op == Op::kMax, left, right);
     default:
       return compare(op, left, right);
   }
+}
+
+llvm::Value* Emitter::extreme(bool greatest, llvm::Value* left, llvm::Value* right) {
+  const auto pick = [&](Op less) {
+    return ir_.CreateSelect(greatest ? compare(less, left, right) : compare(less, right, left), right, left);
+  };
+  if (!left->getType()->isDoubleTy()) return pick(Op::kKeyLess);
+
+  // Without a NaN it is one instruction, and the branch is off the chain of a running minimum.
+  llvm::AllocaInst* result = stack_slot(left->getType());
+  ir_.CreateStore(pick(Op::kLess), result);
+  when(ir_.CreateFCmpUNO(left, right), Chance::kUnlikely, [&] {
+    llvm::Value* nan = ir_.CreateFAdd(left, right);
+    ir_.CreateStore(greatest ? nan : ir_.CreateSelect(ir_.CreateFCmpORD(right, right), right, left), result);
+    ir_.CreateIntrinsic(intrinsic::sideeffect, {});  // Keeps LLVM from making the branch a select.
+  });
+  return ir_.CreateLoad(left->getType(), result);
 }
 
 llvm::Value* Emitter::float_arithmetic(Op op, llvm::Value* left, llvm::Value* right) {

@@ -42,6 +42,7 @@ class Emitter {
   // emit_scalars.cpp
   Words constant(const ir::Instruction& instruction);
   llvm::Value* scalar(const ir::Instruction& instruction);
+  llvm::Value* extreme(bool greatest, llvm::Value* left, llvm::Value* right);
   llvm::Value* float_arithmetic(ir::Op op, llvm::Value* left, llvm::Value* right);
   llvm::Value* checked_arithmetic(ir::Op op, llvm::Value* left, llvm::Value* right);
   llvm::Value* checked(llvm::Intrinsic::ID operation, llvm::Value* left, llvm::Value* right);

@@ -109,6 +109,7 @@ std::string_view name_of(Op op) {
                                                                   "reserve",
                                                                   "set-length",
                                                                   "detach",
+                                                                  "flags",
                                                                   "retain",
                                                                   "release",
                                                                   "keep-alive",

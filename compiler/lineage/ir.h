@@ -83,6 +83,7 @@ enum class Op : std::uint8_t {
   kReserve,    // list, extra: the same List, unshared and with room for more.
   kSetLength,  // list, length
   kDetach,
+  kFlags,  // The second word of a Reference.
   kRetain,
   kRelease,
   kKeepAlive,  // Uses its operands, so that they are not released before.

@@ -10,19 +10,19 @@ struct Pass {
   bool is_optional;
 };
 
-constexpr Pass kPlanningPasses[] =
-    {
-        {simplify, false},
-        {inline_calls, false},  // `widen_sums` must see the same code with and without the optional passes.
-        {simplify, false},
-        {widen_sums, false},
-        {fold_constants, true},
-        {fuse_narrow, true},
-        {infer_lengths, true},
-        {fuse_lists, true},  // After `fuse_narrow`, which brings one operation's List to the next one's loop.
-        {drop_unused_fields, true},
-        {limit_sorts, true},
-        {infer_remaining_lengths, true},
+constexpr Pass kPlanningPasses[] = {
+    {simplify, false},
+    {inline_calls, false},  // `widen_sums` must see the same code with and without the optional passes.
+    {simplify, false},
+    {widen_sums, false},
+    {fold_constants, true},
+    {fuse_narrow, true},
+    {infer_lengths, true},
+    {fuse_lists, true},  // After `fuse_narrow`, which brings one operation's List to the next one's loop.
+    {drop_unused_fields, true},
+    {limit_sorts, true},
+    {share_sort_keys, true},
+    {infer_remaining_lengths, true},
 };
 
 }  // namespace

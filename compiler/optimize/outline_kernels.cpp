@@ -143,6 +143,14 @@ class SegmentOutliner : Outliner {
   }
 
   void write_row(const Regs& row) {
+    if (!output_->is_plain()) {
+      for (const Reg leaf : row) {
+        if (!module_.is_reference(leaf)) continue;
+        builder_.assign({flags_}, {builder_.compute(
+                                      Op::kOr, {flags_, builder_.compute(Op::kFlags, int_type(), {leaf})})});
+      }
+      builder_.store(int_type(), field(offsetof(rt::SegmentFrame, row_flags)), {flags_});
+    }
     builder_.store(output_, cursor_, row);
     builder_.assign({cursor_}, {builder_.offset(cursor_, std::max(output_->words, 1))});
     builder_.store(int_type(), field(offsetof(rt::SegmentFrame, cursor)), {cursor_});
@@ -155,6 +163,8 @@ class SegmentOutliner : Outliner {
   }
 
   void load_cursor() {
+    builder_.assign({flags_},
+                    builder_.read(Op::kLoad, int_type(), field(offsetof(rt::SegmentFrame, row_flags))));
     builder_.assign({cursor_, limit_}, {builder_.load_address(field(offsetof(rt::SegmentFrame, cursor))),
                                         builder_.load_address(field(offsetof(rt::SegmentFrame, limit)))});
   }
@@ -188,6 +198,7 @@ class SegmentOutliner : Outliner {
   const Reg frame_ = address_parameter();
   const Reg cursor_ = address_parameter();
   const Reg limit_ = address_parameter();
+  const Reg flags_ = module_.new_register(int_type());
   const Label stopped_ = module_.new_label();
 };
 

@@ -59,6 +59,9 @@ void drop_unused_fields(Module& module);
 /// least.
 void limit_sorts(Module& module);
 
+/// Sends a field that is part of the sort key only as the key, and puts it back after the sort.
+void share_sort_keys(Module& module);
+
 /// Moves the top level's busy loops into functions, which are optimised, and marks the rest as cold.
 void outline_hot_loops(Module& module);
 
