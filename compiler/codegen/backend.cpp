@@ -8,7 +8,6 @@
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/raw_ostream.h>
 
-#include <cstdlib>
 #include <stdexcept>
 
 #include "compiler/codegen/inline_bitcode.h"
@@ -53,8 +52,7 @@ void link_inline_natives(llvm::Module& module) {
 
 void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  const char* pipeline = std::getenv("PIPEC_PASSES") ? std::getenv("PIPEC_PASSES") : kPipeline;
-  llvm::cantFail(llvm::unwrap(LLVMRunPasses(llvm::wrap(&module), pipeline,
+  llvm::cantFail(llvm::unwrap(LLVMRunPasses(llvm::wrap(&module), kPipeline,
                                             reinterpret_cast<LLVMTargetMachineRef>(&machine), options)));
   LLVMDisposePassBuilderOptions(options);
 }
@@ -75,7 +73,6 @@ std::string compile_to_object(llvm::Module& module, const Target& target, bool i
   if (!is_cold) {
     link_inline_natives(module);
     optimize(module, *machine);
-    if (std::getenv("PIPEC_DUMP")) module.print(llvm::errs(), nullptr);
   }
 
   llvm::SmallString<0> object;

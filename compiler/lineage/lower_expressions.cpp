@@ -74,19 +74,26 @@ Value Lowerer::lower(const typed::Expr& expr, const typed::Literal& node) {
 }
 
 Value Lowerer::lower(const typed::Expr&, const typed::Interpolation& node) {
-  std::optional<Reg> text;
+  std::optional<Reg> start;
+  std::vector<const rt::Type*> types;
+  Regs leaves;
   for (const typed::Expr* part : node.parts) {
     const Regs value = lower(*part).leaves;
     const rt::Type* type = concrete(part->type);
-    if (type == string_type()) {
-      text = text ? arithmetic(typed::BinaryOperator::kAdd, *text, value[0]) : value[0];
+    // A leading String is extended in place, so that `text = "${text}x"` is not quadratic.
+    const bool is_literal = std::holds_alternative<typed::Literal>(part->node);
+    if (!start && types.empty() && type == string_type() && !is_literal) {
+      start = value[0];
     } else {
-      const Reg start = text ? *text : builder_.string("");
-      text = builder_.call(
-          NativeCall("pipe_append_text_form").type(type).in_out(string_type(), {start}).in(type, value))[0];
+      types.push_back(type);
+      leaves.append_range(value);
     }
   }
-  return {{text ? *text : builder_.string("")}};
+  if (!start) start = builder_.string("");
+  if (types.empty()) return {{*start}};
+  const rt::Type* tuple = rt::Type::of(rt::Kind::kTuple, types);
+  return {builder_.call(
+      NativeCall("pipe_append_parts").type(tuple).in_out(string_type(), {*start}).in(tuple, leaves))};
 }
 
 Value Lowerer::lower(const typed::Expr& expr, const typed::Construct& node) {

@@ -15,7 +15,6 @@ namespace {
 
 /// The lowest address that this thread's recursion may reach, leaving room for natives and for unwinding.
 std::uintptr_t find_stack_limit() {
-  constexpr std::size_t kReserve = std::size_t{256} << 10;
   constexpr std::size_t kMostUsed = std::size_t{1} << 30;  // The main thread's stack may be unlimited.
   pthread_attr_t attributes;
   void* lowest = nullptr;
@@ -24,7 +23,7 @@ std::uintptr_t find_stack_limit() {
   pthread_attr_getstack(&attributes, &lowest, &size);
   pthread_attr_destroy(&attributes);
   return reinterpret_cast<std::uintptr_t>(lowest) + size -
-         std::min(size - std::min(kReserve, size / 2), kMostUsed);
+         std::min(size - std::min(kStackReserve, size / 2), kMostUsed);
 }
 
 }  // namespace
