@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 #include "runtime/abi/entry_points.h"
 #include "runtime/schedule/row_origin.h"
@@ -89,7 +90,7 @@ class SegmentRun final : public RowSink, public SegmentFrame {
   std::size_t pending_rows() const { return (cursor - rows_.get()) / row_words_; }
 
   void discard_rows() {
-    if (!node_.row_type->is_plain()) release(node_.row_type, rows_.get(), pending_rows());
+    if ((std::exchange(row_flags, 0) & kOwnedBit) != 0) release(node_.row_type, rows_.get(), pending_rows());
     cursor = rows_.get();
   }
 

@@ -153,10 +153,8 @@ const Runs* RunningTask::find_stored(const NodeState& state, int partition) cons
   if (const Block* block = state.block_of(partition); block != nullptr && !block->local.empty()) {
     return block->local.front().get();
   }
-  for (const TaskReport::Stored& stored : report_.stored) {
-    if (stored.dataset == state.id && stored.partition == partition) return stored.block.local.front().get();
-  }
-  return nullptr;
+  const auto found = stored_.find({state.id, partition});
+  return found != stored_.end() ? found->second : nullptr;
 }
 
 bool RunningTask::compute(Node& node, int partition, const Demand& demand, RowSink& sink) {
@@ -185,6 +183,7 @@ bool RunningTask::compute_and_store(Node& node, int partition, RowSink& sink, bo
   block.evictable = evictable;
   if (node.state->storage == Storage::kDiskOnly) block.local.front()->spill();
   if (evictable) control_.cache_room -= block.bytes;
+  stored_[{node.state->id, partition}] = block.local.front().get();
   report_.stored.push_back({node.state->id, partition, std::move(block)});
   return true;
 }

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -96,7 +97,8 @@ class RunningTask final : public Task {
 
   TaskReport& report_;
   StageControl& control_;
-  const Node* consumer_ = nullptr;  // The innermost node being computed.
+  std::map<std::pair<std::int64_t, int>, const Runs*> stored_;  // An index of the report's.
+  const Node* consumer_ = nullptr;                              // The innermost node being computed.
   std::int64_t reads_ = 0;
   std::int64_t unshown_rows_ = 0;
   const std::size_t spilled_before_;
