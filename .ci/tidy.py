@@ -1,4 +1,7 @@
-"""Runs clang-tidy on each source of a build, except those that have passed with the same contents."""
+"""Runs clang-tidy on each source that has been built, except those that have passed with the same contents.
+
+usage: tidy.py BUILD_FOLDER CACHE_FOLDER [SOURCE_FOLDER...]
+"""
 
 import hashlib
 import json
@@ -41,13 +44,14 @@ def check(source: Path, inputs: list[Path], build: Path, passed: Path) -> bool:
     return True
 
 
-def main(build: Path, passed: Path) -> int:
+def main(build: Path, passed: Path, folders: list[Path]) -> int:
     passed.mkdir(parents=True, exist_ok=True)
     inputs = files_read(build)
     sources = {
         Path(command["file"]): inputs[build / command["output"]]
         for command in json.loads((build / "compile_commands.json").read_text())
         if build / command["output"] in inputs and not Path(command["file"]).is_relative_to(build)
+        if any(Path(command["file"]).is_relative_to(folder) for folder in folders)
     }
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda source: check(source, sources[source], build, passed), sources))
@@ -56,4 +60,4 @@ def main(build: Path, passed: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]).resolve(), Path(sys.argv[2])))
+    sys.exit(main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]), [ROOT / name for name in sys.argv[3:] or ["."]]))
