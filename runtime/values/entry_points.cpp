@@ -37,7 +37,7 @@ std::int64_t pipe_compare(const Type* type, const Word* left, const Word* right)
 }
 
 void pipe_string_append(String* text, const String* more) {
-  append(*text, more->view());
+  append(*text, *more);
 }
 
 void pipe_list_append(const Type* list_type, List* list, const List* more) {

@@ -66,10 +66,7 @@ Word space_mask(const char* bytes) {
 
 /// Whether the first `size` bytes are known to be ASCII.
 bool begins_with_ascii(const String& text, std::size_t size) {
-  if (text.is_inline()) {
-    const Wide bytes = inline_bytes(text);
-    return ((static_cast<Word>(bytes) | static_cast<Word>(bytes >> 64)) & 0x8080808080808080) == 0;
-  }
+  if (text.is_inline()) return is_ascii(text);
   return size <= 64 && (range_mask<64>(long_bytes(text), 0x80, 0xff) & low_bits(size)) == 0;
 }
 

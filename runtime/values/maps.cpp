@@ -13,7 +13,7 @@ namespace {
 /// An entry's number plus one, or zero for none.
 using Slot = std::uint32_t;
 
-constexpr std::size_t kLeastCapacity = 4;
+constexpr std::size_t kLeastCapacity = 8;
 constexpr std::size_t kMostEntries = std::size_t{1} << 31;
 constexpr Word kRemoved = 0;
 
@@ -54,12 +54,13 @@ Table& table_of(const List& map) {
 /// A key with its tag. Ints and Strings, the usual keys, skip the walk over their Type.
 class Probe {
  public:
-  Probe(const Type* type, const Word* key) : type_(type), key_(key), tag_(key_hash() | 1) {}
+  [[gnu::always_inline]] Probe(const Type* type, const Word* key)
+      : type_(type), key_(key), tag_(key_hash() | 1) {}
 
   Word tag() const { return tag_; }
 
   /// The slot of the key's entry, or else the empty one where it belongs.
-  Slot& slot_in(Table& table) const {
+  [[gnu::always_inline]] Slot& slot_in(Table& table) const {
     for (std::size_t at = table.home(tag_);; at = (at + 1) & table.slot_mask()) {
       Slot& slot = table.index()[at];
       if (slot == 0) return slot;
@@ -138,7 +139,7 @@ Word* map_slot(const Type* map_type, List& map, const Word* key) {
   Word* tagged = table.tagged(table.used++);
   ++map.size_and_flags;
   *tagged = probe.tag();
-  retain(key_type, key);
+  if (!key_type->is_plain()) retain(key_type, key);
   Word* value = std::copy_n(key, key_type->words, tagged + 1);
   std::fill(value, tagged + table.stride, 0);
   return value;

@@ -1,7 +1,7 @@
 #include "runtime/values/number_text.h"
 
 #include <fast_float/fast_float.h>
-#include <fmt/compile.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
@@ -57,6 +57,29 @@ char* write_if_few_decimals(char* out, double magnitude) {
   return out + 8 - __builtin_clzll(decimals | 1) / 8;
 }
 
+/// Lays out `significand * 10^exponent`, of at most 17 digits, as Python does.
+char* write_decimal(char* out, Word significand, int exponent) {
+  char digits[kNumberTextRoom];
+  const auto count = static_cast<int>(write_unsigned(digits, significand) - digits);
+  const auto put_digits = [&](char* to, int first) {
+    std::memcpy(to, digits + first, 24);
+    return to + count - first;
+  };
+  const int point = count + exponent;
+  if (point > 16 || point < -3) {
+    out[0] = digits[0];
+    out[1] = '.';
+    out = count > 1 ? put_digits(out + 2, 1) : out + 1;
+    out = std::copy_n(point > 0 ? "e+0" : "e-0", std::abs(point - 1) < 10 ? 3 : 2, out);
+    return write_unsigned(out, std::abs(point - 1));
+  }
+  if (point <= 0) return put_digits(std::copy_n("0.000", 5, out) - 3 - point, 0);
+  char* end = put_digits(out, 0);
+  if (exponent >= 0) return std::copy_n(".0", 2, std::fill_n(end, exponent, '0'));
+  out[point] = '.';
+  return put_digits(out + point + 1, point);
+}
+
 }  // namespace
 
 bool parse_int(std::string_view text, std::int64_t& result) {
@@ -83,9 +106,9 @@ char* write_float(char* out, double number) {
   if (std::signbit(number)) *out++ = '-';
   const double magnitude = std::fabs(number);
   if (char* end = write_if_few_decimals(out, magnitude)) return end;
-  // fmt's shortest form turns to an exponent where Python does, but leaves the point off a whole number.
-  out = fmt::format_to(out, FMT_COMPILE("{}"), magnitude);
-  return magnitude < 1e16 && magnitude == std::floor(magnitude) ? std::copy_n(".0", 2, out) : out;
+  if (std::isinf(number)) return std::copy_n("inf", 3, out);
+  const auto [significand, exponent] = fmt::detail::dragonbox::to_decimal(magnitude);
+  return write_decimal(out, significand, exponent);
 }
 
 }  // namespace pipec::rt

@@ -1,6 +1,7 @@
 #include "runtime/values/strings.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "runtime/values/hashing.h"
@@ -12,6 +13,18 @@ String allocate_long(std::size_t size, std::size_t capacity) {
   const auto signed_capacity = static_cast<std::int64_t>(capacity);
   return {{allocate_block(checked_size(signed_capacity, 1) + kReadPadding, signed_capacity),
            size | String::kLongBit | kOwnedBit}};
+}
+
+/// Into a long String, whose padding takes the excess. A copy of fixed size needs no call.
+void copy_with_padding(char* to, const String& text) {
+  if (text.is_inline()) {
+    std::memcpy(to, &text.data, sizeof text.data);
+    std::memcpy(to + sizeof text.data, &text.size_and_flags, sizeof text.size_and_flags);
+  } else if (text.size() <= 32) {
+    std::memmove(to, text.data, 32);
+  } else {
+    std::memcpy(to, text.data, text.size());
+  }
 }
 
 /// Up to 8 bytes, by two loads that may overlap.
@@ -46,22 +59,25 @@ char* allocate_string(String& text, std::size_t size) {
   return const_cast<char*>(text.bytes());
 }
 
-void append(String& text, std::string_view more) {
-  // Text that is appended to once is usually appended to again.
-  constexpr std::size_t kLeastCapacity = 48;
+void append(String& text, const String& more) {
   const std::size_t old_size = text.size();
-  const std::size_t size = old_size + more.size();
-  if (more.empty()) return;
-  if (size <= String::kInlineCapacity) {
-    std::memcpy(reinterpret_cast<char*>(&text) + old_size, more.data(), more.size());
-    text.size_and_flags += Word{more.size()} << 56;
-  } else if (is_unshared(text) && size <= static_cast<std::size_t>(text.header().capacity)) {
-    std::memcpy(static_cast<char*>(text.data) + old_size, more.data(), more.size());
-    text.size_and_flags += more.size();
+  const std::size_t added = more.size();
+  if (added == 0) return;
+  if (old_size + added <= String::kInlineCapacity) {
+    using Wide = unsigned __int128;
+    const Wide bytes = std::bit_cast<Wide>(more) << 8 >> 8;
+    text =
+        std::bit_cast<String>(std::bit_cast<Wide>(text) + (bytes << (8 * old_size)) + (Wide{added} << 120));
+  } else if (is_unshared(text) && old_size + added <= static_cast<std::size_t>(text.header().capacity)) {
+    copy_with_padding(static_cast<char*>(text.data) + old_size, more);
+    text.size_and_flags += added;
   } else {
-    const String grown = allocate_long(size, std::max({size, old_size + old_size / 2, kLeastCapacity}));
-    std::memcpy(grown.data, text.bytes(), old_size);
-    std::memcpy(static_cast<char*>(grown.data) + old_size, more.data(), more.size());
+    // Text that is appended to once is usually appended to again.
+    constexpr std::size_t kLeastCapacity = 48;
+    const String grown = allocate_long(old_size + added,
+                                       std::max({old_size + added, old_size + old_size / 2, kLeastCapacity}));
+    copy_with_padding(static_cast<char*>(grown.data), text);
+    copy_with_padding(static_cast<char*>(grown.data) + old_size, more);
     if (text.is_owned() && --text.header().references == 0) free_block(text.data);
     text = grown;
   }

@@ -7,6 +7,7 @@
 
 #include "runtime/abi/value.h"
 #include "runtime/values/allocation.h"
+#include "runtime/values/utf8.h"
 
 namespace pipec::rt {
 
@@ -16,8 +17,14 @@ String make_string(std::string_view text);
 /// Makes `text` a String of `size` bytes, and gives the place where the caller must write exactly those.
 char* allocate_string(String& text, std::size_t size);
 
-/// Appends in place, unless `text` is shared or borrowed. `more` may be a part of `text`.
-void append(String& text, std::string_view more);
+/// Appends in place, unless `text` is shared or borrowed. `more` may be `text` itself.
+void append(String& text, const String& more);
+
+/// Whether no byte has its top bit set.
+inline bool is_ascii(const String& text) {
+  if (!text.is_inline()) return ascii_prefix(text.view()) == text.size();
+  return ((reinterpret_cast<Word>(text.data) | text.size_and_flags) & 0x8080808080808080) == 0;
+}
 
 /// The same String, retained.
 inline String share(const String& text) {

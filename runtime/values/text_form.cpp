@@ -1,42 +1,38 @@
 // The text form of a value, as `toString` gives it.
+#include <algorithm>
 #include <bit>
 
 #include "runtime/abi/entry_points.h"
 #include "runtime/values/maps.h"
 #include "runtime/values/number_text.h"
+#include "runtime/values/text_buffer.h"
 #include "runtime/values/time_text.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
 namespace {
 
-void append(std::string& text, std::string_view more) {
-  text += more;
-}
+/// The room that a number or a time needs.
+constexpr std::size_t kRoom = std::max(kNumberTextRoom, kTimeTextRoom);
 
-/// Text is a String or a std::string.
-template <typename Text>
 class TextFormWriter {
  public:
-  explicit TextFormWriter(Text& text) : text_(text) {}
+  explicit TextFormWriter(TextBuffer& text) : text_(text) {}
 
   void value(const Type* type, const Word* words) {
-    static_assert(kNumberTextRoom >= kTimeTextRoom);
-    char room[kNumberTextRoom];
-    const auto integer = [&] { return static_cast<std::int64_t>(*words); };
     switch (type->kind) {
       case Kind::kUnit:
         return write("()");
       case Kind::kBool:
         return write(*words != 0 ? "true" : "false");
       case Kind::kInt:
-        return write({room, write_int(room, integer())});
+        return scalar(write_int, words);
       case Kind::kFloat:
-        return write({room, write_float(room, std::bit_cast<double>(*words))});
+        return scalar(write_float, words);
       case Kind::kDate:
-        return write({room, write_date(room, integer())});
+        return scalar(write_date, words);
       case Kind::kTimestamp:
-        return write({room, write_timestamp(room, integer())});
+        return scalar(write_timestamp, words);
       case Kind::kString:
         return write(as_string(words).view());
       case Kind::kTuple:
@@ -58,7 +54,12 @@ class TextFormWriter {
   }
 
  private:
-  void write(std::string_view more) { append(text_, more); }
+  void write(std::string_view more) { text_.append(more); }
+
+  template <typename Scalar>
+  void scalar(char* (*writer)(char*, Scalar), const Word* word) {
+    text_.write_within(kRoom, [&](char* out) { return writer(out, std::bit_cast<Scalar>(*word)); });
+  }
 
   void fields(std::string_view name, const Type* type, const Word* words) {
     const bool is_record = type->kind == Kind::kRecord;
@@ -97,17 +98,22 @@ class TextFormWriter {
     write("}");
   }
 
-  Text& text_;
+  TextBuffer& text_;
 };
 
 }  // namespace
 
 void append_text_form(std::string& text, const Type* type, const Word* value) {
-  TextFormWriter(text).value(type, value);
+  TextBuffer form;
+  TextFormWriter(form).value(type, value);
+  text += form.view();
 }
 
 void pipe_append_text_form(const Type* type, String* text, const Word* value) {
-  TextFormWriter(*text).value(type, value);
+  if (type->kind == Kind::kString) return append(*text, as_string(value));
+  TextBuffer form;
+  TextFormWriter(form).value(type, value);
+  append(*text, form.borrowed());
 }
 
 }  // namespace pipec::rt

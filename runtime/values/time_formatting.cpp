@@ -132,6 +132,11 @@ class TimeWriter {
   void word(std::string_view word) { text_.append(word); }
 
   void number(std::int64_t value, std::ptrdiff_t width, char fill = '0') {
+    if (flag_ == 0 && fill == '0' && (width == 2 || (width == 4 && value < 10'000))) {
+      const auto digits = static_cast<unsigned>(value);
+      width == 2 ? write_digits<2>(text_.extend(2), digits) : write_digits<4>(text_.extend(4), digits);
+      return;
+    }
     char digits[kNumberTextRoom];
     const std::ptrdiff_t size = write_int(digits, value) - digits;
     if (flag_ == '_' || flag_ == '0') fill = flag_ == '_' ? ' ' : '0';

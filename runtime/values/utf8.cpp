@@ -45,6 +45,7 @@ std::size_t ascii_prefix(std::string_view text) {
   for (; at + 8 <= text.size(); at += 8) {
     if (const Word high = load_word(&text[at]) & 0x8080808080808080) return at + __builtin_ctzll(high) / 8;
   }
+  if (at > 0 && (load_word(&text[text.size() - 8]) & 0x8080808080808080) == 0) return text.size();
   while (at < text.size() && (text[at] & 0x80) == 0) ++at;
   return at;
 }

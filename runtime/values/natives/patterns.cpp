@@ -21,7 +21,9 @@ const Type* string_type() {
 }
 
 void push(List& list, const String& text) {
-  *reinterpret_cast<String*>(push_item(string_type(), list)) = text;
+  if (list.length() == 0 || list.length() == list.header().capacity) reserve(string_type(), list, 1);
+  static_cast<String*>(list.data)[list.length()] = text;
+  ++list.size_and_flags;
 }
 
 void check_replacement(std::string_view replacement, const Pattern& pattern, Site site) {
@@ -44,7 +46,7 @@ void append_replacement(TextBuffer& text, std::string_view replacement, const Pa
     if (replacement[at] != '\\' || replacement[++at] == '\\') {
       text.append(replacement[at]);
     } else if (const std::string_view group = pattern.group(replacement[at] - '0'); !group.empty()) {
-      text.append(group);
+      text.append_padded(group);
     }
   }
 }
@@ -94,11 +96,11 @@ void pipe_replace_all(String* result, const String* text, const String* source, 
   TextBuffer replaced;
   const char* rest = padded.begin();
   do {
-    replaced.append({rest, pattern.group(0).begin()});
+    replaced.append_padded({rest, pattern.group(0).begin()});
     append_replacement(replaced, replacement->view(), pattern);
     rest = pattern.group(0).end();
   } while (pattern.find_next(padded.view()));
-  replaced.append({rest, padded.end()});
+  replaced.append_padded({rest, padded.end()});
   *result = replaced.to_string();
 }
 

@@ -28,15 +28,14 @@ String map_bytes(const String& text, Change change) {
   char* out = allocate_string(result, text.size());
   if (text.is_inline()) {
     changed(&text, &result);
-    const String trimmed = String::borrow(out, text.size());
-    return trimmed;
+    return String::borrow(out, text.size());
   }
   for (std::size_t at = 0; at < text.size(); at += sizeof(Block)) changed(text.bytes() + at, out + at);
   return result;
 }
 
 String change_case(const String& text, bool to_upper) {
-  if (ascii_prefix(text.view()) == text.size()) {
+  if (is_ascii(text)) {
     const unsigned char first = to_upper ? 'a' : 'A';
     return map_bytes(text, [&](Block block) { return block - first < 26 ? block ^ 0x20 : block; });
   }
@@ -66,13 +65,18 @@ char* fill_with(char* out, std::size_t size, std::string_view part) {
   return out + size;
 }
 
+/// The size of the first `count` characters of `part` repeated.
+std::size_t bytes_of_characters(std::string_view part, std::int64_t count, Site site) {
+  if (part.size() == 1) return checked_size(count, 1, site);
+  const auto length = static_cast<std::int64_t>(count_characters(part));
+  return checked_size(count / length, part.size(), site) + skip_characters(part, count % length);
+}
+
 String pad(const String& text, std::int64_t width, std::string_view fill, bool on_left, Site site) {
-  const auto length = static_cast<std::int64_t>(count_characters(text.view()));
+  const auto length = static_cast<std::int64_t>(is_ascii(text) ? text.size() : count_characters(text.view()));
   if (fill.empty()) throw JobError("`fill` is empty, so it cannot pad anything", site);
   if (width <= length) return share(text);
-  const auto fill_length = static_cast<std::int64_t>(count_characters(fill));
-  const std::size_t padding = checked_size((width - length) / fill_length, fill.size(), site) +
-                              skip_characters(fill, (width - length) % fill_length);
+  const std::size_t padding = bytes_of_characters(fill, width - length, site);
   String result;
   char* out = allocate_string(result, text.size() + padding);
   fill_with(on_left ? out : out + text.size(), padding, fill);
@@ -92,15 +96,21 @@ String pipe_slow_replace(const String* text, const String* old_part, const Strin
     return map_bytes(*text, [&](Block block) { return block == old_byte ? new_byte : block; });
   }
   const PaddedText padded(*text);
+  const PaddedText replacement(*new_part);
   TextBuffer result;
   const char* rest = padded.begin();
-  while (const char* found = find_text(rest, padded.end(), old_part->view())) {
-    result.append({rest, found});
-    result.append(new_part->view());
+  const auto next = [&] {
+    if (old_part->size() == 1) return find_byte(rest, padded.end(), old_part->bytes()[0]);
+    const char* found = find_text(rest, padded.end(), old_part->view());
+    return found != nullptr ? found : padded.end();
+  };
+  for (const char* found = next(); found != padded.end(); found = next()) {
+    result.append_padded({rest, found});
+    result.append_padded(replacement.view());
     rest = found + old_part->size();
   }
   if (rest == padded.begin()) return share(*text);
-  result.append({rest, padded.end()});
+  result.append_padded({rest, padded.end()});
   return result.to_string();
 }
 
