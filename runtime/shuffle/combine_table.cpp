@@ -69,7 +69,7 @@ template <typename Found>
 void CombineTable::fold(KeyedRows rows, UpdateKernel update, Found found) {
   KeyId ids[kBatchRows];
   std::uint32_t founders[kBatchRows];
-  const std::size_t founder_count = keys_.insert(rows, ids, founders);
+  const std::size_t founder_count = shortcut_.insert(keys_, rows, ids, founders);
   if (update == nullptr) return;
 
   Word* states[kBatchRows];
@@ -126,6 +126,7 @@ void CombineTable::merge(KeyedRows rows) {
 void CombineTable::clear() {
   release_states();
   keys_.clear();
+  shortcut_.clear();
 }
 
 std::size_t CombineTable::measure_states() const {

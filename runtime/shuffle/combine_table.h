@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "runtime/abi/kernel.h"
-#include "runtime/shuffle/key_table.h"
+#include "runtime/shuffle/key_shortcut.h"
 
 namespace pipec::rt {
 
@@ -45,6 +45,7 @@ class CombineTable {
 
   const Aggregation& aggregation_;
   KeyTable keys_;
+  KeyShortcut shortcut_;
 };
 
 /// Pushes a table's entries in the order of their hashes, which does not depend on how they came.

@@ -21,12 +21,21 @@ constexpr std::size_t keys_for(std::size_t slots) {
   return slots <= (64 << 10) ? slots / 4 : slots / 2;
 }
 
-template <typename Width>
-bool same_words(const Word* a, const Word* b, Width width) {
-  Word difference = 0;
-  for (std::size_t i = 0; i < width; ++i) difference |= a[i] ^ b[i];
+/// Expects equality, so it compares 16 bytes at a time to the end, with no call.
+constexpr auto same_string = [](const Word* a, const Word* b) {
+  if (((a[1] ^ b[1]) & ~kOwnedBit) != 0) return false;
+  if (as_string(a).is_inline()) return a[0] == b[0];
+  const std::string_view left = as_string(a).view();
+  const char* right = as_string(b).bytes();
+  const auto difference_at = [&](std::size_t at) {
+    return (load_word(&left[at]) ^ load_word(right + at)) |
+           (load_word(&left[at + 8]) ^ load_word(right + at + 8));
+  };
+  const std::size_t last = left.size() - 16;
+  Word difference = difference_at(0) | difference_at(last);
+  for (std::size_t at = 16; at < last; at += 16) difference |= difference_at(at);
   return difference == 0;
-}
+};
 
 }  // namespace
 
@@ -103,29 +112,52 @@ std::size_t KeyTable::guess(KeyedRows rows, Width width, const KeyHash* hashes, 
   const Word* const entries = entry(0);
   const std::size_t entry_words = entry_words_;
   std::size_t count = 0;
-  const auto check = [&](std::size_t row, KeyId id) {
-    unsettled[count] = row;
-    count += static_cast<int>(id == 0) |
-             static_cast<int>(!same_words(entries + id * entry_words, rows[row], width));
-  };
 
   if (bytes() <= kCachedBytes) {
     for (std::size_t row = 0; row < rows.count; ++row) ids[row] = slots.likely_id(hashes[row]);
-    for (std::size_t row = 0; row < rows.count; ++row) check(row, ids[row]);
-    return count;
-  }
-  for (std::size_t row = 0; row < rows.count; ++row) __builtin_prefetch(slots.home(hashes[row]));
-  for (std::size_t row = 0; row < rows.count; ++row) {
-    const KeyId id = ids[row] = slots.likely_id(hashes[row]);
-    __builtin_prefetch(entries + id * entry_words);
-  }
-  for (std::size_t row = 0; row < rows.count; ++row) check(row, ids[row]);
-  for (const Type::Leaf& leaf : key_->references) {
-    for (std::size_t i = 0; i < count && arena_.bytes() > 0; ++i) {
-      __builtin_prefetch(reinterpret_cast<const void*>(entry(ids[unsettled[i]])[leaf.offset]));
+  } else {
+    for (std::size_t row = 0; row < rows.count; ++row) __builtin_prefetch(slots.home(hashes[row]));
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      ids[row] = slots.likely_id(hashes[row]);
+      __builtin_prefetch(entries + ids[row] * entry_words);
     }
   }
-  return count;
+  for (std::size_t row = 0; row < rows.count; ++row) {
+    unsettled[count] = row;
+    count += static_cast<int>(ids[row] == 0) |
+             static_cast<int>(!same_words(entries + ids[row] * entry_words, rows[row], width));
+  }
+  return arena_.bytes() == 0 ? count : confirm(rows, ids, {unsettled, count});
+}
+
+/// Keys that point elsewhere never have the words of their entries, so their likely ids are checked in depth.
+/// Leaves the rows that are still unsettled, and gives their number.
+std::size_t KeyTable::confirm(KeyedRows rows, const KeyId* ids, std::span<std::uint32_t> unsettled) const {
+  const KeyedRows entries{entry(0), entry_words_};
+  if (bytes() > kCachedBytes) {
+    for (const Type::Leaf& leaf : key_->references) {
+      for (const std::uint32_t row : unsettled) {
+        __builtin_prefetch(reinterpret_cast<const void*>(entries[ids[row]][leaf.offset]));
+      }
+    }
+  }
+  const auto keep_unless = [&](auto same) {
+    std::size_t count = 0;
+    for (const std::uint32_t row : unsettled) {
+      unsettled[count] = row;
+      count += static_cast<std::size_t>(ids[row] == 0 || !same(entries[ids[row]], rows[row]));
+    }
+    return count;
+  };
+  if (key_->kind == Kind::kString) return keep_unless(same_string);
+  return keep_unless([leaves = std::span(key_->leaves)](const Word* a, const Word* b) {
+    return std::ranges::all_of(leaves, [=](const Type::Leaf& leaf) {
+      const Word* left = a + leaf.offset;
+      const Word* right = b + leaf.offset;
+      if (leaf.type->kind == Kind::kString) return same_string(left, right);
+      return leaf.type->is_reference() ? equal(leaf.type, left, right) : *left == *right;
+    });
+  });
 }
 
 KeyTable::Slot* KeyTable::search(const Word* key, KeyHash hash) const {

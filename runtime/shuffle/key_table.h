@@ -19,8 +19,8 @@ using KeyId = std::uint32_t;
 /// array of 32-bit slots, each an id under some bits of its hash, leads to them.
 ///
 /// Keys are looked up a batch at a time. A first pass, free of branches, settles each key that is near its
-/// home slot and has the very words of its entry. The rest take a second pass: new and displaced keys, and
-/// those whose equality is not that of their words, such as long Strings.
+/// home slot and has the very words of its entry. Keys that point elsewhere, such as long Strings, are then
+/// compared in depth. Only new and displaced keys are searched for one by one.
 class KeyTable {
  public:
   KeyTable(const Type* key, std::size_t entry_words);
@@ -58,6 +58,7 @@ class KeyTable {
   template <typename Width>
   std::size_t settle(KeyedRows rows, Width width, const KeyHash* hashes, KeyId* ids,
                      std::span<std::uint32_t> unsettled);
+  std::size_t confirm(KeyedRows rows, const KeyId* ids, std::span<std::uint32_t> unsettled) const;
   /// The key's slot, or the empty one where it belongs.
   [[gnu::noinline]] Slot* search(const Word* key, KeyHash hash) const;
 

@@ -10,8 +10,9 @@
 namespace pipec::rt {
 namespace {
 
-/// These bound the pairs of a map task and a bucket, which cost time even when they hold no row.
-constexpr int kMostMapTasks = 1024;
+constexpr std::int64_t kCheapPairs = 1 << 18;
+constexpr std::int64_t kFewestMapTasks = 64;
+constexpr std::int64_t kMostMapTasks = 1024;
 constexpr int kMostAutomaticPartitions = 2048;
 /// A scatter slows down once the tails of its buckets outgrow the cache.
 constexpr std::int64_t kMostBuckets = 1024;
@@ -70,7 +71,11 @@ KeyShuffle::KeyShuffle(NodePtr rows, KeyLayout layout, bool moves_rows)
   input = std::move(rows);
   partitions = layout.partitions;
   buckets_per_partition = layout.buckets;
-  inputs_per_task = std::max(1, (input->partitions + kMostMapTasks - 1) / kMostMapTasks);
+  // Each pair of a map task and a partition costs time even if it has no row, so only much data gets many.
+  const std::int64_t tasks =
+      std::clamp(std::max(kCheapPairs / partitions, likely_bytes(*input) / kUsualPartitionBytes),
+                 kFewestMapTasks, kMostMapTasks);
+  inputs_per_task = static_cast<int>(std::max<std::int64_t>(1, (input->partitions + tasks - 1) / tasks));
 }
 
 std::unique_ptr<MapWriter> KeyShuffle::open(int /*first_input_partition*/) const {
