@@ -82,7 +82,7 @@ std::string fitted(std::string text, std::size_t width) {
   return text;
 }
 
-/// It leaves the last column free, so that the line never wraps.
+/// It leaves a margin, so that the line never wraps, even when the terminal echoes a ^C after it.
 std::string render(const Progress& stage, double seconds, std::size_t columns, bool colour) {
   const double done =
       std::min(1.0, double(stage.tasks_done) / double(std::max<std::int64_t>(stage.tasks, 1)));
@@ -90,17 +90,18 @@ std::string render(const Progress& stage, double seconds, std::size_t columns, b
   if (stage.bytes > 0) figures += fmt::format("  {}/s", bytes_text(double(stage.bytes) / seconds));
   if (done > 0) figures += fmt::format("  {} left", seconds_text(std::max(1.0, seconds * (1 - done) / done)));
 
+  constexpr std::size_t kMargin = 3;
   constexpr std::size_t kFiguresWidth = 44;
   constexpr std::size_t kNarrowest = kFiguresWidth + 24;
-  if (columns < kNarrowest) return fitted(figures, columns - 1);
-  const std::size_t room = std::min<std::size_t>(columns - kFiguresWidth - 5, 80);
+  if (columns < kNarrowest) return figures.substr(0, columns - std::min(columns, kMargin));
+  const std::size_t room = std::min<std::size_t>(columns - kFiguresWidth - kMargin - 4, 80);
   const std::size_t bar_width = room * 2 / 5;
   std::string bar(static_cast<std::size_t>(done * double(bar_width)), '=');
   bar += '>';
   bar.resize(bar_width, ' ');
   const std::string label = fitted(fmt::format("{} {}", stage.stage, stage.label), room - bar_width);
   return fmt::format("{}{}{} [{}] {}", colour ? "\x1b[1;36m" : "", label, colour ? "\x1b[0m" : "", bar,
-                     fitted(figures, kFiguresWidth));
+                     figures.substr(0, kFiguresWidth));
 }
 
 }  // namespace

@@ -64,29 +64,42 @@ void RangeFinder::find(Batch rows, std::size_t row_words, std::uint32_t* ranges)
   std::array<Word, kBatchRows> digits;
   order_.digits(root.place, rows, row_words, nullptr, digits.data());
 
-  // All rows take each step together, so that their loads overlap and nothing branches.
-  const Word least = root.digits.front();
+  for (std::size_t i = rows.count; i % kLanes != 0; ++i) digits[i] = 0;
+
   const Word greatest = root.digits.back();
   const Word* sorted = padded_digits_.data();
-  for (std::size_t i = 0; i < rows.count; ++i) {
-    ranges[i] = directory_[(std::clamp(digits[i], least, greatest) - least) >> directory_shift_];
-  }
-  for (std::uint32_t step = search_span_ / 2; step > 0; step /= 2) {
-    for (std::size_t i = 0; i < rows.count; ++i) {
-      ranges[i] += step & -static_cast<std::uint32_t>(sorted[ranges[i] + step - 1] < digits[i]);
+  const bool is_last = order_.is_last(root.place);
+  for (std::size_t first = 0; first < rows.count; first += kLanes) {
+    const std::array<std::size_t, kLanes> groups = search_root(&digits[first]);
+    for (std::size_t i = first; i < std::min(first + kLanes, rows.count); ++i) {
+      const std::size_t group = groups[i - first];
+      const std::uint32_t ties = std::min(sorted[group], greatest) == digits[i] ? 1 : 0;
+      ranges[i] = is_last     ? 2 * group + ties
+                  : ties != 0 ? descend(rows.rows + i * row_words, group)
+                              : 2 * root.groups[group].first_splitter;
     }
   }
-  if (order_.is_last(root.place)) {
-    for (std::size_t i = 0; i < rows.count; ++i) {
-      ranges[i] = 2 * ranges[i] + (sorted[ranges[i]] == digits[i] && digits[i] <= greatest);
+}
+
+/// The lanes take each step together, so that their loads overlap and nothing branches.
+inline std::array<std::size_t, RangeFinder::kLanes> RangeFinder::search_root(const Word* digits) const {
+  const Word least = branches_.front().digits.front();
+  const Word greatest = branches_.front().digits.back();
+  std::array<std::size_t, kLanes> groups;
+#pragma unroll
+  for (std::size_t lane = 0; lane < kLanes; ++lane) {
+    groups[lane] =
+        directory_[(std::min(std::max(digits[lane], least), greatest) - least) >> directory_shift_];
+  }
+  for (std::size_t step = search_span_ / 2; step > 0; step /= 2) {
+    const Word* probes = padded_digits_.data() + step - 1;
+#pragma unroll
+    for (std::size_t lane = 0; lane < kLanes; ++lane) {
+      groups[lane] =
+          __builtin_unpredictable(probes[groups[lane]] < digits[lane]) ? groups[lane] + step : groups[lane];
     }
-    return;
   }
-  for (std::size_t i = 0; i < rows.count; ++i) {
-    const bool ties = sorted[ranges[i]] == digits[i] && digits[i] <= greatest;
-    ranges[i] =
-        ties ? descend(rows.rows + i * row_words, ranges[i]) : 2 * root.groups[ranges[i]].first_splitter;
-  }
+  return groups;
 }
 
 /// For a row that ties with a group of the root.

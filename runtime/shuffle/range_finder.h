@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -24,6 +25,7 @@ class RangeFinder {
 
  private:
   static constexpr std::uint32_t kNoChild = 0;
+  static constexpr std::size_t kLanes = 8;
 
   /// Splitters that tie before `place`, grouped by their digit there.
   struct Branch {
@@ -40,6 +42,8 @@ class RangeFinder {
 
   void build_trie();
   void build_directory();
+  /// For kLanes first digits, the first group of the root that is not below each.
+  std::array<std::size_t, kLanes> search_root(const Word* digits) const;
   std::uint32_t descend(const Word* row, std::size_t group) const;
   std::uint32_t search_by_comparing(const Word* row, std::uint32_t first, std::uint32_t end) const;
 
