@@ -27,6 +27,9 @@ class StoredValues {
   explicit StoredValues(const parquet::ColumnDescriptor& column) : column_(column) {}
 
   void start_page(Encoding::type encoding, int count, ByteSpan content) {
+    plain_ = content;
+    is_array_ = encoding == Encoding::PLAIN && is_number(column_.physical_type());
+    if (is_array_) return;
     if (decoder_ == nullptr || encoding != decoder_->encoding()) {
       decoder_ = parquet::MakeDecoder(column_.physical_type(), encoding, &column_, padded_pool());
     }
@@ -35,6 +38,7 @@ class StoredValues {
 
   /// As Conversion::convert takes them, and valid until the next call.
   const void* read(std::size_t count) {
+    if (is_array_) return take_plain(count * parquet::GetTypeByteSize(column_.physical_type()));
     storage_.resize(std::max(storage_.size(), count));
     switch (column_.physical_type()) {
       case parquet::Type::BOOLEAN:
@@ -57,6 +61,16 @@ class StoredValues {
   }
 
  private:
+  static bool is_number(parquet::Type::type physical) {
+    return physical == parquet::Type::INT32 || physical == parquet::Type::INT64 ||
+           physical == parquet::Type::FLOAT || physical == parquet::Type::DOUBLE;
+  }
+
+  const void* take_plain(std::size_t size) {
+    if (size > plain_.size()) fail_short_column();
+    return std::exchange(plain_, plain_.subspan(size)).data();
+  }
+
   template <typename Physical>
   const void* read_as(std::size_t count) {
     return decode<Physical>(reinterpret_cast<Physical::c_type*>(storage_.data()), count);
@@ -79,6 +93,8 @@ class StoredValues {
   }
 
   const parquet::ColumnDescriptor& column_;
+  bool is_array_ = false;  // The page is the values as they lie in memory.
+  ByteSpan plain_;
   std::unique_ptr<parquet::Decoder> decoder_;
   std::vector<parquet::ByteArray> storage_;  // The largest of the stored types.
   std::vector<parquet::FixedLenByteArray> fixed_;

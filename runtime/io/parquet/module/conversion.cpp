@@ -87,22 +87,24 @@ bool store_float_as(Kind kind, double number, Word* out) {
 
 /// `convert(value, out)` gives whether the value fits, and `show(value)` its text for a message.
 template <typename Stored, typename Convert, typename Show>
-void convert_each(const Stored* stored, std::size_t count, const Target& target, Convert convert, Show show) {
+void convert_each(const void* stored, std::size_t count, const Target& target, Convert convert, Show show) {
   Word* out = target.words;
   const std::size_t stride = target.stride;
   for (std::size_t i = 0; i < count; ++i, out += stride) {
-    if (convert(stored[i], out)) [[likely]]
-      continue;
-    *out = 0;
-    target.misfits.push_back({i, show(stored[i])});
+    Stored value;
+    std::memcpy(&value, static_cast<const char*>(stored) + i * sizeof value, sizeof value);
+    if (!convert(value, out)) [[unlikely]] {
+      *out = 0;
+      target.misfits.push_back({i, show(value)});
+    }
   }
 }
 
 template <typename Stored>
 void convert_floats(Kind kind, const void* stored, std::size_t count, const Target& target) {
   const auto each = [&](auto convert) {
-    convert_each(static_cast<const Stored*>(stored), count, target, convert,
-                 [](double number) { return fmt::to_string(number); });
+    convert_each<Stored>(stored, count, target, convert,
+                         [](double number) { return fmt::to_string(number); });
   };
   if (kind == Kind::kFloat) return each([](double number, Word* out) { return store(out, number); });
   each([](double number, Word* out) { return whole_float_to_int(number, *out); });
@@ -194,7 +196,7 @@ bool Conversion::store_decimal_text(const std::string& text, Word* out, Arena& a
 }
 
 template <typename Stored>
-void Conversion::convert_integers(const Stored* stored, std::size_t count, const Target& target) const {
+void Conversion::convert_integers(const void* stored, std::size_t count, const Target& target) const {
   const Kind kind = type_->kind;
   const int scale = scale_;
   const bool counts_days = meaning_ == Meaning::kDate;
@@ -207,7 +209,7 @@ void Conversion::convert_integers(const Stored* stored, std::size_t count, const
     if (kind == Kind::kDate || kind == Kind::kTimestamp) return describe_instant(micros(number));
     return place_decimal_point(fmt::to_string(number), scale);
   };
-  const auto each = [&](auto convert) { convert_each(stored, count, target, convert, show); };
+  const auto each = [&](auto convert) { convert_each<Stored>(stored, count, target, convert, show); };
 
   if (kind == Kind::kInt && scale == 0) {
     each([](Stored number, Word* out) { return store_if(std::in_range<std::int64_t>(number), number, out); });
@@ -243,9 +245,7 @@ void Conversion::convert_bytes(const void* stored, std::size_t count, const Targ
         const auto number, arrow::Decimal256::FromBigEndian(bytes.ptr, static_cast<std::int32_t>(bytes.len)));
     return place_decimal_point(number.ToIntegerString(), scale_);
   };
-  const auto each = [&](auto convert) {
-    convert_each(static_cast<const ByteArray*>(stored), count, target, convert, show);
-  };
+  const auto each = [&](auto convert) { convert_each<ByteArray>(stored, count, target, convert, show); };
 
   if (meaning_ == Meaning::kFloat) {
     each([&](const ByteArray& bytes, Word* out) { return store_float_as(kind, half_float(bytes), out); });
@@ -278,14 +278,14 @@ void Conversion::convert(const void* stored, std::size_t count, const Target& ta
         target.words[i * target.stride] = static_cast<const std::uint8_t*>(stored)[i] & 1;
       return;
     case Physical::INT32:
-      if (is_unsigned) return convert_integers(static_cast<const std::uint32_t*>(stored), count, target);
-      return convert_integers(static_cast<const std::int32_t*>(stored), count, target);
+      if (is_unsigned) return convert_integers<std::uint32_t>(stored, count, target);
+      return convert_integers<std::int32_t>(stored, count, target);
     case Physical::INT64:
-      if (is_unsigned) return convert_integers(static_cast<const std::uint64_t*>(stored), count, target);
-      return convert_integers(static_cast<const std::int64_t*>(stored), count, target);
+      if (is_unsigned) return convert_integers<std::uint64_t>(stored, count, target);
+      return convert_integers<std::int64_t>(stored, count, target);
     case Physical::INT96:
-      return convert_each(
-          static_cast<const Int96*>(stored), count, target,
+      return convert_each<Int96>(
+          stored, count, target,
           [&](const Int96& time, Word* out) { return store_instant(kind, micros_of(time), *out); },
           [](const Int96& time) { return describe_instant(micros_of(time)); });
     case Physical::FLOAT:

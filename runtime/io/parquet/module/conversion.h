@@ -56,15 +56,15 @@ class Conversion {
   /// Whether the least and the greatest stored value give the least and the greatest result.
   bool keeps_order() const;
 
-  /// `stored` is an array of the library's type for the column, but ByteArray for fixed-length bytes too. A
-  /// String borrows from those bytes, which are padded.
+  /// `stored` is an unaligned array of the library's type for the column, but ByteArray for fixed-length
+  /// bytes too. A String borrows from those bytes, which are padded.
   void convert(const void* stored, std::size_t count, const Target& target) const;
 
  private:
   Conversion(const parquet::ColumnDescriptor& column, const Type* type);
 
   template <typename Stored>
-  void convert_integers(const Stored* stored, std::size_t count, const Target& target) const;
+  void convert_integers(const void* stored, std::size_t count, const Target& target) const;
   void convert_bytes(const void* stored, std::size_t count, const Target& target) const;
   bool store_decimal_text(const std::string& text, Word* out, Arena& arena) const;
 

@@ -8,6 +8,7 @@
 
 #include <bit>
 #include <cstring>
+#include <utility>
 
 namespace pipec::rt::parquet_io {
 namespace {
@@ -75,6 +76,15 @@ constexpr struct Cycles {
   }
 } kCycles;
 
+/// The bytes that a short literal takes, by the top six bits of its tag. Zero marks a long one.
+constexpr struct LiteralSizes {
+  alignas(kWindow) std::uint8_t of_length[kWindow] = {};
+
+  constexpr LiteralSizes() {
+    for (unsigned i = 0; i < kLongestShortLiteral; ++i) of_length[i] = i + 2;
+  }
+} kLiteralSizes;
+
 [[PIPE_VBMI]] Bytes load(const void* from) {
   return _mm512_loadu_si512(from);
 }
@@ -85,31 +95,32 @@ constexpr struct Cycles {
   return _mm512_cmplt_epu16_mask(a, b);
 }
 
-/// The elements that lie wholly in the next 64 bytes of input, one a lane.
+/// The elements that start in a window of 64 bytes, one a lane, as far as the first rare one.
 struct Elements {
   Bytes positions;  // Of the tags, in both bytes of a lane.
-  std::uint32_t lanes_used;
-  std::size_t input_bytes;
+  int count;
+  std::size_t end;  // Within the window only if a rare element is there.
 };
 
-[[PIPE_VBMI]] Elements find_elements(Bytes input) {
-  // Were each byte a tag, where would the next be? One that is rare, or that leaves the window, points at
-  // itself.
+/// All but the last steps are independent of `first`, so the processor can work on several windows at once.
+[[PIPE_VBMI]] Elements find_elements(Bytes input, std::size_t first) {
+  // Were each byte a tag, where would the next be? The last in the window points at itself.
   const Bytes index = load(kCycles.rows[kWindow]);
-  const Bytes kind = input & 3;
-  const Bytes after = index + (kind == 0 ? (input >> 2) + 2 : kind + 1);
-  const auto stays = (after >= kWindow) | (kind == 3) | ((kind == 0) & (input >> 2 >= kLongestShortLiteral));
-  const Bytes next = stays ? index : after;
+  const Bytes size = look_up(load(kLiteralSizes.of_length), input >> 2);
+  const Bytes after = index + ((input & 3) == 0 ? size : (input + 1) & 3);
+  const Bytes next = after < kWindow ? after : index;
 
-  // Lane k takes k steps from byte 0, in jumps of 1, 2, 4, 8 and 16.
-  Bytes positions = {};
+  // Lane k takes k steps from the first tag, in jumps of 1, 2, 4, 8 and 16.
+  Bytes positions = Bytes{} + static_cast<std::uint8_t>(first);
   Bytes jump = next;
 #pragma unroll
   for (std::uint8_t bit = 2; bit < kWindow; bit *= 2) {
     positions = (index & bit) != 0 ? look_up(jump, positions) : positions;
     jump = look_up(jump, jump);
   }
-  return {positions, _mm512_cmpneq_epi16_mask(look_up(next, positions), positions), jump[0]};
+  const std::size_t end = look_up(after, jump)[first];
+  const int steps = std::popcount(_mm512_cmpneq_epi16_mask(look_up(next, positions), positions));
+  return {positions, steps + (end >= kWindow ? 1 : 0), end};
 }
 
 [[PIPE_VBMI]] Lanes running_totals(Lanes values) {
@@ -129,51 +140,87 @@ struct Elements {
   _mm512_storeu_si512(to, look_up(load(from), order));
 }
 
-[[PIPE_VBMI]] bool decode_windows(Cursor& cursor) {
-  Cursor at = cursor;
-  while (at.input_left() >= 2 * kWindow) {
-    const Bytes input = load(at.in);
-    const auto [positions, used, input_bytes] = find_elements(input);
-    if (used == 0) {
-      if (!decode_element(at)) return false;
-      continue;
-    }
-    const Lanes tag = Lanes(look_up(input, positions)) & 0xff;
-    const Lanes extra = look_up(input, positions + 1 + (load(kCycles.rows[2])));
-    const Lanes kind = tag & 3;
-    const Lanes distance = kind == 1 ? (tag >> 5 << 8) | (extra & 0xff) : extra;
-    const Lanes length = _mm512_maskz_mov_epi16(used, kind == 1 ? (tag >> 2 & 7) + 4 : (tag >> 2) + 1);
-    const Lanes start = running_totals(length) - length;
+/// The elements of one window, as copies from the input or from earlier output.
+struct Copies {
+  alignas(kWindow) const std::uint8_t* from[kLanes];
+  alignas(kWindow) std::uint16_t to[kLanes];
+  std::uint8_t* out = nullptr;
+  int count = 0;
+  std::uint32_t awkward = 0;  // The lanes that need `copy_with_care`.
 
-    const std::uint32_t copies = used & less(Lanes{}, kind);
-    const auto written = static_cast<std::uint16_t>(at.written() < UINT16_MAX ? at.written() : UINT16_MAX);
-    const Lanes reach = __builtin_elementwise_add_sat(start, Lanes{} + written);
-    if ((copies & ~less(distance - 1, reach)) != 0 || start[kLanes - 1] > at.output_left()) return false;
-
-    const Addresses literal = __builtin_convertvector(Lanes(positions) & 0xff, Addresses) +
-                              reinterpret_cast<std::uintptr_t>(at.in + 1);
-    const Addresses earlier = __builtin_convertvector(start, Addresses) -
-                              __builtin_convertvector(distance, Addresses) +
-                              reinterpret_cast<std::uintptr_t>(at.out);
-    const Addresses sources = __builtin_convertvector(kind, Addresses) == 0 ? literal : earlier;
-    alignas(kWindow) const std::uint8_t* from[kLanes];
-    alignas(kWindow) std::uint16_t to[kLanes];
-    std::memcpy(static_cast<void*>(from), &sources, sizeof from);
-    std::memcpy(to, &start, sizeof to);
-
-    const int count = std::popcount(used);
-    std::uint32_t stops =
-        (copies & less(distance, length)) | less(Lanes{} + kQuickCopy, length) | 1U << count;
+  [[PIPE_VBMI, gnu::always_inline]] void carry_out() {
+    std::uint8_t* const base = out;
+    const int end = std::exchange(count, 0);
+    std::uint64_t stops = std::exchange(awkward, 0) | std::uint64_t{1} << end;
     for (int i = 0;; ++i, stops &= stops - 1) {
+      const int stop = std::countr_zero(stops);
 #pragma nounroll
-      for (const int stop = std::countr_zero(stops); i < stop; ++i)
-        std::memmove(at.out + to[i], from[i], kQuickCopy);
-      if (i == count) break;
-      copy_with_care(from[i], at.out + to[i]);
+      for (; i < stop; ++i) std::memmove(base + to[i], from[i], kQuickCopy);
+      if (i == end) return;
+      copy_with_care(from[i], base + to[i]);
     }
-    at.in += input_bytes;
-    at.out += to[kLanes - 1];
   }
+};
+
+/// The byte at each of these positions.
+[[PIPE_VBMI]] Lanes bytes_at(const std::uint8_t* window, Bytes positions) {
+  return _mm512_maskz_permutexvar_epi8(0x5555555555555555, positions, load(window));
+}
+
+/// Gives false if one of the elements reaches outside the output.
+[[PIPE_VBMI, gnu::always_inline]] inline bool plan_copies(const std::uint8_t* window,
+                                                          const Elements& elements, Cursor& at,
+                                                          Copies& copies) {
+  const Bytes positions = elements.positions;
+  const std::uint32_t used = _bzhi_u32(~0U, elements.count);
+  const Lanes tag = bytes_at(window, positions);
+  const Lanes kind = tag & 3;
+  const Lanes distance =
+      bytes_at(window + 1, positions) | (kind == 1 ? tag >> 5 : bytes_at(window + 2, positions)) << 8;
+  const Lanes length = _mm512_maskz_mov_epi16(used, kind == 1 ? (tag >> 2 & 7) + 4 : (tag >> 2) + 1);
+  const Lanes end = running_totals(length);
+  const Lanes start = end - length;
+
+  const std::uint32_t looks_back = used & less(Lanes{}, kind);
+  const auto written = static_cast<std::uint16_t>(at.written() < UINT16_MAX ? at.written() : UINT16_MAX);
+  const Lanes reach = __builtin_elementwise_add_sat(start, Lanes{} + written);
+  if ((looks_back & ~less(distance - 1, reach)) != 0 || end[kLanes - 1] > at.output_left()) return false;
+
+  const Addresses literal = __builtin_convertvector(Lanes(positions) & 0xff, Addresses) +
+                            reinterpret_cast<std::uintptr_t>(window + 1);
+  const Addresses earlier = __builtin_convertvector(start, Addresses) -
+                            __builtin_convertvector(distance, Addresses) +
+                            reinterpret_cast<std::uintptr_t>(at.out);
+  const Addresses sources = __builtin_convertvector(kind, Addresses) == 0 ? literal : earlier;
+  std::memcpy(static_cast<void*>(copies.from), &sources, sizeof copies.from);
+  std::memcpy(copies.to, &start, sizeof copies.to);
+  copies.out = at.out;
+  copies.count = elements.count;
+  copies.awkward = (looks_back & less(distance, length)) | less(Lanes{} + kQuickCopy, length);
+  at.out += end[kLanes - 1];
+  return true;
+}
+
+[[PIPE_VBMI]] bool decode_windows(Cursor& cursor) {
+  // Copies run one window behind, so that they never wait for their addresses.
+  Copies both[2];
+  Copies* planned = &both[0];
+  Copies* next = &both[1];
+  Cursor at = cursor;
+  for (const std::uint8_t* window = at.in; at.in_end - window >= 3 * std::ptrdiff_t{kWindow};) {
+    const Elements elements = find_elements(load(window), at.in - window);
+    if (!plan_copies(window, elements, at, *next)) return false;
+    planned->carry_out();
+    std::swap(planned, next);
+    at.in = window + elements.end;
+    window += kWindow;
+    if (elements.end < kWindow) [[unlikely]] {
+      planned->carry_out();
+      if (!decode_element(at)) return false;
+      window = at.in;
+    }
+  }
+  planned->carry_out();
   cursor = at;
   return true;
 }

@@ -1,6 +1,6 @@
 // A Snappy decompressor for processors with AVX-512 VBMI. Pages of numbers compress to elements of a few
 // bytes each, and the library must decode one element to find the next. This finds all those in 64 bytes at
-// once, and is nearly three times as fast on such pages.
+// once, and is about three times as fast on such pages.
 #pragma once
 
 #include <cstddef>
