@@ -91,7 +91,7 @@ class PostgresTest(JobTest):
               .map((n, (_, name)) => Row(n, name))
               .saveToTable(url, "joined", append = true)
         """
-        for saves, kill in enumerate(["1:task:1", "2:table-part:1", "0:table-part:2", "0:table-published:1"], start=1):
+        for saves, kill in enumerate(["1:task:1", "2:copied:1", "0:copied:2", "0:committed:1"], start=1):
             self.output_despite(kill, job)
             right = self.server.sql("SELECT count(*), count(DISTINCT number), bool_and(name = 'name ' || number) FROM joined")
             self.assertEqual(right, f"{9999 * saves}|9999|t", kill)

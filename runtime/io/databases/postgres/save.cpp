@@ -203,7 +203,7 @@ class Save {
     task.read(rows_, partition, {}, writer);
     writer.finish();
     connection.run("COMMIT");
-    kill_point("table-part");
+    kill_point("copied");
     return {};
   }
 
@@ -247,7 +247,7 @@ class Save {
       control_->run(fmt::format("ALTER TABLE {} RENAME TO {}", staging(), name_));
     }
     control_->run(fmt::format("DROP TABLE {}; COMMIT", ledger()));
-    kill_point("table-published");
+    kill_point("committed");
     return {};
   }
 

@@ -227,10 +227,11 @@ class PostgresSource : public Source {
   static void check_tables_unreplaced(Connection& connection, const std::string& select) {
     connection.run("EXPLAIN " + select, {});  // It locks the tables, so none can be replaced from here on.
     const Result replaced = connection.run(
-        "SELECT relation::regclass FROM pg_locks WHERE pid = pg_backend_pid() AND locktype = 'relation' "
-        "AND pg_relation_filenode(relation) IS NOT NULL AND pg_get_indexdef(relation) IS NULL "
-        "AND NOT EXISTS (SELECT FROM pg_class WHERE oid = relation AND relfilenode IN (0, "
-        "pg_relation_filenode(relation)))");
+        R"(
+        SELECT relation::regclass FROM pg_locks, pg_identify_object('pg_class'::regclass, relation, 0) AS now
+        WHERE pid = pg_backend_pid() AND locktype = 'relation' AND now.type IN ('table', 'materialized view')
+        AND NOT EXISTS (SELECT FROM pg_class WHERE oid = relation AND quote_ident(relname) = now.name
+                        AND relfilenode IN (0, pg_relation_filenode(relation))))");
     if (replaced.rows() > 0)
       throw JobError(
           fmt::format("the table `{}` was replaced after the job began to read it", replaced.text()));

@@ -150,7 +150,7 @@ void Sqlite::save(const NodePtr& rows, const TableSave& save) const {
     write_table(connection, save, rows->row_type, partitions);
     if (!receipt.empty()) connection.run(fmt::format("CREATE TABLE {} (unused)", receipt));
     connection.run("COMMIT");
-    kill_point("table-published");
+    kill_point("committed");
     return std::string();
   });
   if (receipt.empty()) return;

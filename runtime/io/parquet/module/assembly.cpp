@@ -157,7 +157,7 @@ Batch Assembler::next(std::size_t most) {
   return {rows_.data(), count};
 }
 
-void Assembler::fill(const Part& part, Slots slots) {
+void Assembler::fill(const Part& part, const Slots& slots) {
   mark_present(part, slots);
   if (part.column->shape == Shape::kValue) return fill_values(part, slots);
   if (part.column->shape == Shape::kList) return fill_lists(part, slots);
@@ -165,10 +165,11 @@ void Assembler::fill(const Part& part, Slots slots) {
 }
 
 /// Sets the flags of an Option, or else finds the nulls that should not be there.
-void Assembler::mark_present(const Part& part, Slots slots) {
+void Assembler::mark_present(const Part& part, const Slots& slots) {
+  const std::size_t stride = slots.stride;
   Word* flags = part.is_option ? slots.words + part.place.offset - 1 : nullptr;
   if (part.guide->reader->is_dense()) {
-    for (std::size_t slot = 0; part.is_option && slot < slots.count; ++slot) flags[slot * slots.stride] = 1;
+    for (std::size_t slot = 0; part.is_option && slot < slots.count; ++slot) flags[slot * stride] = 1;
     return;
   }
   const Entries& entries = part.guide->entries;
@@ -179,7 +180,7 @@ void Assembler::mark_present(const Part& part, Slots slots) {
   };
   if (part.is_option) {
     each([&](std::size_t slot, std::size_t entry, std::size_t) {
-      flags[slot * slots.stride] = levels[entry] >= defined;
+      flags[slot * stride] = levels[entry] >= defined;
     });
   } else if (part.column->is_nullable && part.type->words > 0 &&
              std::ranges::count(entries.definitions, part.place.parent_defined) > 0) {
@@ -189,7 +190,7 @@ void Assembler::mark_present(const Part& part, Slots slots) {
   }
 }
 
-void Assembler::fill_values(const Part& part, Slots slots) {
+void Assembler::fill_values(const Part& part, const Slots& slots) {
   Leaf& leaf = *part.guide;
   if (!leaf.conversion) return;
   Entries& entries = leaf.entries;
@@ -206,14 +207,15 @@ void Assembler::fill_values(const Part& part, Slots slots) {
   const auto each = [&](auto visit) {
     for_each_slot(entries, *part.column, part.place.slot_defined, slots.count, visit);
   };
+  const std::size_t stride = slots.stride;
   const std::size_t last = part.type->words - 1;
   entries.values.resize(entries.values.size() + 2);
   const Word* value = entries.values.data();
   // Nulls cannot be predicted, so each slot gets the next value or zeros by a mask.
   each([&](std::size_t slot, std::size_t entry, std::size_t) {
     const Word mask = -Word{levels[entry] == defined};
-    out[slot * slots.stride] = value[0] & mask;
-    out[slot * slots.stride + last] = value[last] & mask;
+    out[slot * stride] = value[0] & mask;
+    out[slot * stride + last] = value[last] & mask;
     value += (last + 1) & mask;
   });
   if (entries.misfits.empty()) return;
@@ -225,7 +227,7 @@ void Assembler::fill_values(const Part& part, Slots slots) {
   });
 }
 
-void Assembler::fill_lists(const Part& part, Slots slots) {
+void Assembler::fill_lists(const Part& part, const Slots& slots) {
   const Entries& entries = part.guide->entries;
   const Column& column = *part.column;
   const auto starts_item = [&](std::size_t entry) {

@@ -67,10 +67,10 @@ class Assembler {
     std::size_t count;
   };
 
-  void fill(const Part& part, Slots slots);
-  void mark_present(const Part& part, Slots slots);
-  void fill_values(const Part& part, Slots slots);
-  void fill_lists(const Part& part, Slots slots);
+  void fill(const Part& part, const Slots& slots);
+  void mark_present(const Part& part, const Slots& slots);
+  void fill_values(const Part& part, const Slots& slots);
+  void fill_lists(const Part& part, const Slots& slots);
   void note_fault(const Part& part, std::size_t row, std::string_view value);
 
   const std::string& path_;

@@ -103,6 +103,8 @@ class S3FileSystem : public ArrowFileSystem {
 
     // Being refused is an answer too, since a user may have rights to only some of a bucket's keys.
     const arrow::Result<arrow::fs::FileInfo> found = client->GetFileInfo(bucket);
+    // Registered only now, this runs before the statics that a first request makes are destroyed.
+    std::atexit([] { std::ignore = arrow::fs::EnsureS3Finalized(); });
     if (!found.ok() && !found.status().message().contains("ACCESS_DENIED")) return found.status();
     if (found.ok() && !found->IsDirectory())
       return arrow::Status::IOError("there is no bucket `", bucket, "`");
@@ -113,9 +115,7 @@ class S3FileSystem : public ArrowFileSystem {
   static arrow::Status start_library() {
     if (arrow::fs::IsS3Initialized()) return arrow::Status::OK();
     ARROW_RETURN_NOT_OK(arrow::fs::Initialize({.tls_ca_file_path = certificates_file()}));
-    ARROW_RETURN_NOT_OK(arrow::fs::InitializeS3({.log_level = arrow::fs::S3LogLevel::Off}));
-    std::atexit([] { std::ignore = arrow::fs::FinalizeS3(); });
-    return arrow::Status::OK();
+    return arrow::fs::InitializeS3({.log_level = arrow::fs::S3LogLevel::Off});
   }
 
   std::string inner_path(const Address& address) const override {
