@@ -35,7 +35,9 @@ class PostgresTest(JobTest):
             println(table[Row](url, r#"SELECT * FROM "Odd ""name" ORDER BY n; "#).collect() == rows)
         """
         self.assertEqual(self.output(job), "true")
-        self.assertEqual(self.server.sql('SELECT "on", "at" FROM "Odd ""name" WHERE n = 7')[:33], "9999-12-31|1969-12-31 23:59:59.99")
+        self.assertEqual(
+            self.server.sql('SELECT "on", "at" FROM "Odd ""name" WHERE n = 7')[:33], "9999-12-31|1969-12-31 23:59:59.99"
+        )
 
     def test_the_servers_own_types_fit_fields(self) -> None:
         job = """
@@ -93,7 +95,9 @@ class PostgresTest(JobTest):
         """
         for saves, kill in enumerate(["1:task:1", "2:copied:1", "0:copied:2", "0:committed:1"], start=1):
             self.output_despite(kill, job)
-            right = self.server.sql("SELECT count(*), count(DISTINCT number), bool_and(name = 'name ' || number) FROM joined")
+            right = self.server.sql(
+                "SELECT count(*), count(DISTINCT number), bool_and(name = 'name ' || number) FROM joined"
+            )
             self.assertEqual(right, f"{9999 * saves}|9999|t", kill)
         self.assertEqual(self.server.sql(STAGING), "0")
 
@@ -103,7 +107,9 @@ class PostgresTest(JobTest):
         self.assertEqual(self.server.sql(STAGING), "0")
 
         gate = self.gate()
-        job = self.start('range(0, 1, partitions = 1).pipe(["cat", "gate"]).saveToTable(url, "numbers", overwrite = true)')
+        job = self.start(
+            'range(0, 1, partitions = 1).pipe(["cat", "gate"]).saveToTable(url, "numbers", overwrite = true)'
+        )
         with gate.open("w"):
             job.kill()
             job.wait()
@@ -127,12 +133,16 @@ class PostgresTest(JobTest):
             nowhere = f"postgresql://ann:{SECRET}@{HOST}:{closed.getsockname()[1]}/postgres"
             self.assert_refused("Connection refused", read, URL=nowhere)
         self.assert_refused("password authentication failed", read, URL=url.replace(SECRET, SECRET + "x"))
-        self.assert_refused("password authentication failed", read.replace("url", f'"{url.replace(SECRET, SECRET + "x")}"'))
+        self.assert_refused(
+            "password authentication failed", read.replace("url", f'"{url.replace(SECRET, SECRET + "x")}"')
+        )
         for odd in ["@", "/", "%"]:
             self.assert_refused("the URL is not of the form", read, URL=url.replace(SECRET, SECRET.replace("-", odd)))
         self.assert_refused('relation "none" does not exist', read.replace("numbers", "none"))
         self.assert_refused("cannot insert multiple commands", read.replace("numbers", "numbers; DROP TABLE numbers"))
-        self.assert_refused("column `n` holds null, which is not an Int", 'table[Int](url, "SELECT NULL::int AS n").first()')
+        self.assert_refused(
+            "column `n` holds null, which is not an Int", 'table[Int](url, "SELECT NULL::int AS n").first()'
+        )
         self.assert_refused("the table `numbers` already exists", 'range(0, 1).saveToTable(url, "numbers")')
         self.assert_refused("has no column `value`", 'range(0, 1).saveToTable(url, "numbers", append = true)')
 
