@@ -17,6 +17,7 @@ using ast::Kind;
 /// A function whose result is not declared is checked from within its first call, so this counts through
 /// calls.
 constexpr int kMaxDepth = 2100;
+constexpr std::size_t kMaxErrors = 1000;
 
 std::optional<std::int64_t> parse_integer(std::string digits) {
   const std::size_t start = digits.starts_with('-') ? 1 : 0;
@@ -37,6 +38,9 @@ std::string hint_for_mismatch(const Expr& found, const Type* wanted) {
   if (const auto* branch = std::get_if<typed::If>(&found.node);
       branch != nullptr && branch->otherwise == nullptr) {
     return "an `if` without `else` has no value; add the `else`";
+  }
+  if (std::holds_alternative<typed::While>(found.node) || std::holds_alternative<typed::For>(found.node)) {
+    return "a loop has no value; follow it with one, or with `fail(message)` if it always returns";
   }
   if (std::holds_alternative<typed::Assign>(found.node) && to == TypeKind::kBool) return "compare with `==`";
   if (from == TypeKind::kInt && to == TypeKind::kFloat) {
@@ -100,7 +104,9 @@ const Expr* Checker::check(const Node& node, const Expectation& expected) {
 }
 
 bool Checker::is_out_of_room(Span span) {
-  if (span.file->is_library || (depth_ < kMaxDepth && expressions_.size() < expression_limit_)) return false;
+  const bool has_room =
+      depth_ < kMaxDepth && expressions_.size() < expression_limit_ && diagnostics_.size() < kMaxErrors;
+  if (has_room || span.file->is_library) return false;
   if (diagnostics_.empty()) {
     error(span, depth_ < kMaxDepth ? "the program is too large to compile"
                                    : "this is nested too deeply within other functions and records")

@@ -147,9 +147,12 @@ std::optional<Checker::Local> Checker::find_variable(std::string_view name, bool
   for (const Module* module = here_.module; module != nullptr; module = module->previous) {
     const auto globals = module->globals.find(name);
     if (module->is_library || globals == module->globals.end()) continue;
-    for (auto global = globals->second.rbegin(); global != globals->second.rend(); ++global) {
-      const bool is_above = module != here_.module || global->visible_from <= here_.position;
-      if (is_above && fits(global->binding->type)) return Local{name, global->binding, global->binding->type};
+    const std::vector<Global>& all = globals->second;
+    const auto below = module == here_.module
+                           ? std::ranges::upper_bound(all, here_.position, {}, &Global::visible_from)
+                           : all.end();
+    for (auto global = std::reverse_iterator(below); global != all.rend(); ++global) {
+      if (fits(global->binding->type)) return Local{name, global->binding, global->binding->type};
     }
   }
   const auto constants = library_.globals.find(name);

@@ -12,7 +12,7 @@ namespace {
 using ast::Kind;
 
 /// Default arguments are checked anew at each call, so a short program can ask for very many expressions.
-constexpr std::size_t kMaxExpressions = 2'000'000;
+constexpr std::size_t kMaxExpressions = 1'000'000;
 
 bool can_be_option(const Type* type) {
   if (type->kind == TypeKind::kList || type->kind == TypeKind::kOption) type = type->parts[0];
@@ -221,7 +221,7 @@ void Checker::finish(std::size_t first_variable) {
   }
   settle_variables(first_variable);
 
-  for (const Region* body : std::exchange(bodies_, {})) find_globals(*body);
+  find_globals(std::exchange(bodies_, {}));
   for (const Region* statement : std::exchange(statements_, {})) check_order(*statement, diagnostics_);
   check_row_functions(std::exchange(handovers_, {}), requirements_, diagnostics_);
   check_requirements(std::exchange(requirements_, {}), diagnostics_);

@@ -3,14 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
 #include <initializer_list>
+#include <map>
 #include <optional>
+#include <set>
+#include <unordered_map>
 #include <unordered_set>
 
 namespace pipec::check {
 namespace {
 
 using EdgeKind = Region::Edge::Kind;
+
+using Regions = std::unordered_set<const Region*>;
 
 struct Reached {
   Region* region;
@@ -19,12 +25,15 @@ struct Reached {
 };
 
 /// The regions that edges of the given kinds lead to, nearest first, starting with `start`.
-std::vector<Reached> reach(const Region& start, std::initializer_list<EdgeKind> kinds) {
+std::vector<Reached> reach(const Region& start, std::initializer_list<EdgeKind> kinds,
+                           const Regions& avoided = {}) {
   std::vector<Reached> reached = {{const_cast<Region*>(&start)}};
-  std::unordered_set<const Region*> seen = {&start};
+  Regions seen = {&start};
   for (std::size_t i = 0; i < reached.size(); ++i) {
     for (const Region::Edge& edge : reached[i].region->edges) {
-      if (!std::ranges::contains(kinds, edge.kind) || !seen.insert(edge.target).second) continue;
+      if (!std::ranges::contains(kinds, edge.kind) || avoided.contains(edge.target) ||
+          !seen.insert(edge.target).second)
+        continue;
       Reached next = reached[i];
       next.region = edge.target;
       if (edge.kind == EdgeKind::kCall && next.first_call == nullptr) next.first_call = &edge;
@@ -91,9 +100,11 @@ std::optional<Offence> find_offence(const Reached& reached, Placement placement)
   return std::nullopt;
 }
 
-void report_first_offence(const Handover& handover, Diagnostics& diagnostics) {
-  for (const Reached& reached :
-       reach(*handover.argument, {EdgeKind::kNested, EdgeKind::kMention, EdgeKind::kCall})) {
+/// `innocent` gathers the regions from which no offence can be reached, so that none is searched twice.
+void report_first_offence(const Handover& handover, Regions& innocent, Diagnostics& diagnostics) {
+  const std::vector<Reached> all =
+      reach(*handover.argument, {EdgeKind::kNested, EdgeKind::kMention, EdgeKind::kCall}, innocent);
+  for (const Reached& reached : all) {
     const std::optional<Offence> offence = find_offence(reached, handover.parameter->placement);
     if (!offence) continue;
     const Region::Edge* entry = reached.first_call;
@@ -107,6 +118,7 @@ void report_first_offence(const Handover& handover, Diagnostics& diagnostics) {
     error.hint(std::string(offence->hint));
     return;
   }
+  for (const Reached& reached : all) innocent.insert(reached.region);
 }
 
 void require_plain_generics(const Type* type, const Handover& handover,
@@ -121,9 +133,11 @@ void require_plain_generics(const Type* type, const Handover& handover,
 void check_row_functions(const std::vector<Handover>& handovers, std::vector<Requirement>& requirements,
                          Diagnostics& diagnostics) {
   spread_placements(handovers);
+  std::map<Placement, Regions> innocent;
   for (const Handover& handover : handovers) {
-    if (handover.parameter->placement == Placement::kAnywhere) continue;
-    if (!handover.call.file->is_library) report_first_offence(handover, diagnostics);
+    const Placement placement = handover.parameter->placement;
+    if (placement == Placement::kAnywhere) continue;
+    if (!handover.call.file->is_library) report_first_offence(handover, innocent[placement], diagnostics);
     for (const Reached& reached : reach_without_calls(*handover.argument)) {
       for (const typed::Expr* value : reached.region->values)
         require_plain_generics(value->type, handover, requirements);
@@ -131,13 +145,29 @@ void check_row_functions(const std::vector<Handover>& handovers, std::vector<Req
   }
 }
 
-void find_globals(const Region& body) {
-  std::unordered_set<const Binding*> seen;
-  for (const Reached& reached : reach(body, {EdgeKind::kNested, EdgeKind::kCall})) {
-    for (const typed::Expr* value : reached.region->values) {
-      const Binding* global = global_read_by(*value);
-      if (global != nullptr && seen.insert(global).second) body.function->globals.push_back(global);
+void find_globals(const std::vector<Region*>& bodies) {
+  using Read = std::pair<typed::Function*, const typed::Variable*>;
+  std::unordered_map<const typed::Function*, std::vector<typed::Function*>> callers;
+  std::deque<Read> pending;
+  for (const Region* body : bodies) {
+    for (const Reached& reached : reach(*body, {EdgeKind::kNested})) {
+      for (const typed::Expr* value : reached.region->values) {
+        if (const Binding* global = global_read_by(*value)) pending.emplace_back(body->function, global);
+      }
+      for (const Region::Edge& edge : reached.region->edges) {
+        if (edge.kind != EdgeKind::kCall) continue;
+        callers[edge.target->function].push_back(body->function);
+        // Only a function from an earlier entry of the shell has any yet.
+        for (const typed::Variable* global : edge.target->function->globals)
+          pending.emplace_back(body->function, global);
+      }
     }
+  }
+  for (std::set<Read> known; !pending.empty(); pending.pop_front()) {
+    const auto [function, global] = pending.front();
+    if (!known.emplace(function, global).second) continue;
+    function->globals.push_back(global);
+    for (typed::Function* caller : callers[function]) pending.emplace_back(caller, global);
   }
 }
 

@@ -58,8 +58,8 @@ struct Handover {
 void check_row_functions(const std::vector<Handover>& handovers, std::vector<Requirement>& requirements,
                          Diagnostics& diagnostics);
 
-/// Fills in `Function::globals` for the function whose body this is.
-void find_globals(const Region& body);
+/// Fills in `Function::globals` for the functions whose bodies these are.
+void find_globals(const std::vector<Region*>& bodies);
 
 /// Reports calls of functions that read a top-level variable which the statement precedes. Needs
 /// `find_globals`.

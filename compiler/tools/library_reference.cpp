@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "compiler/check/library.h"
 #include "compiler/syntax/archive.h"
 
@@ -38,9 +40,11 @@ std::string_view stem_of(std::string_view path) {
   return path.substr(0, path.rfind('.'));
 }
 
-/// A file's first line says what it holds.
+/// A file's first sentence says what it holds.
 std::string_view summary_of(std::string_view text) {
-  return text.starts_with("// ") ? text.substr(3, text.find('\n') - 3) : "";
+  text = text.substr(0, std::min(text.find(". "), text.find('\n')));
+  if (text.ends_with('.')) text.remove_suffix(1);
+  return text.starts_with("// ") ? text.substr(3) : "";
 }
 
 std::string entries_of(const ast::Node& file) {
