@@ -8,6 +8,7 @@ Conventions::Vote Conventions::poll(Kind kind, Kind other_kind, const Judge& jud
   constexpr int kDecisiveLead = 32;
   const std::size_t width = sample_.kinds.size();
   int lead = 0;
+  int first_step = 0;
   std::vector<std::optional<int>> lead_of_column(width, 0);
 
   Unquoter unquoter;
@@ -23,6 +24,7 @@ Conventions::Vote Conventions::poll(Kind kind, Kind other_kind, const Judge& jud
       const int step = vote == Vote::kFirst ? 1 : vote == Vote::kSecond ? -1 : 0;
       if (sample_.kinds[column] == kind || sample_.kinds[column] == other_kind) {
         lead += step;
+        if (first_step == 0) first_step = step;
       } else if (vote == Vote::kUnfit) {
         lead_of_column[column].reset();
       } else {
@@ -30,6 +32,7 @@ Conventions::Vote Conventions::poll(Kind kind, Kind other_kind, const Judge& jud
       }
     }
   }
+  if (lead == 0) lead = first_step;
   if (lead == 0) {
     for (const std::optional<int>& of_column : lead_of_column) lead += of_column.value_or(0);
   }

@@ -190,14 +190,17 @@ class LayoutFinder {
     }
   }
 
-  /// Where names do not tell: one cell or a remark, above a fuller row with no number in it.
-  static bool is_title_of(const SampledRow& title, const SampledRow& header) {
+  /// Where names do not tell: one cell, a few or a remark, above a fuller row with no number in it.
+  bool is_title_of(const SampledRow& title, const SampledRow& header) const {
     const auto is_number = [](const std::string& cell) {
       return plain_number(trim_cell(cell), '.').has_value();
     };
     const bool is_remark = title.fields[0].starts_with("# ") && title.width != header.width;
     const bool is_lone_cell = title.filled == 1 && !title.fields[0].empty();
-    return (is_remark || is_lone_cell) && header.filled > 1 && std::ranges::none_of(header.fields, is_number);
+    const bool names_groups =
+        row_type_ == nullptr && 2 * title.filled <= header.filled && title.filled + 1 < title.width;
+    return (is_remark || is_lone_cell || names_groups) && header.filled > 1 &&
+           std::ranges::none_of(header.fields, is_number);
   }
 
   std::size_t fields_named_by(const SampledRow& row) const {

@@ -117,10 +117,17 @@ bool is_utf8(TextFile& file) {
   return true;
 }
 
+/// A header may start with `#` too, but then it is as wide as the rows below it.
+bool starts_with_comments(TextFile& file) {
+  return file.head(1) == "#" && find_layout(file, {.comment = "#"}, nullptr).columns.size() >
+                                    find_layout(file, {}, nullptr).columns.size();
+}
+
 /// What a first pass shows to be needed.
 CsvSettings settle(Census& census) {
   CsvSettings settings = {.header = !census.first_row_is_data(),
-                          .separator = census.layout.dialect.separator};
+                          .separator = census.layout.dialect.separator,
+                          .comment = census.layout.dialect.comment};
   const std::string decimal = census.only_spelling(Kind::kInt, Kind::kFloat, Reading::kAmbiguousNumber);
   if (decimal == "," || (decimal == "." && settings.separator != ",")) settings.decimal_mark = decimal[0];
   const bool has_ambiguous_number =
@@ -152,7 +159,8 @@ Schema infer_csv_schema(const FileInfo& file, InputFile& input) {
   refuse_other_formats(as_it_is.head(kSampleBytes), file.path);
   const std::string encoding = is_utf8(as_it_is) ? "" : "windows-1252";
   TextFile text(file, input, encoding);
-  std::optional<Census> census(std::in_place, text, CsvSettings());
+  const std::string comment = starts_with_comments(text) ? "#" : "";
+  std::optional<Census> census(std::in_place, text, CsvSettings{.comment = comment});
   const CsvSettings settings = settle(*census);
   if (!settings.header || settings.decimal_mark != 0 || !settings.date_format.empty() ||
       !settings.comment.empty()) {

@@ -54,6 +54,7 @@ std::string read_up_to(ByteStream& stream, std::size_t size) {
 TextFile::TextFile(const FileInfo& file, InputFile& input, std::string encoding)
     : file_(file), input_(input), compression_(compression_of(file.path)), encoding_(std::move(encoding)) {
   if (names_utf8(encoding_)) encoding_.clear();
+  if (encoding_ == "latin-1") encoding_ = "latin1";  // Python's spelling, which iconv lacks.
   const std::string start = read_up_to(*open_bytes(), kLongestMark);
   for (const ByteOrderMark& mark : kMarks) {
     if (!start.starts_with(mark.bytes)) continue;
