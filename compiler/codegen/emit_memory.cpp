@@ -40,6 +40,9 @@ bool Emitter::emit_memory(const ir::Instruction& instruction) {
     case Op::kStore:
       store(instruction.type, word(operands[0]), llvm::ArrayRef(operands).drop_front());
       break;
+    case Op::kBorrowList:
+      give({word(operands[0]), word(operands[1])});
+      break;
     case Op::kReserve:
       give(reserve(operands[0], word(operands[1])));
       break;

@@ -2,10 +2,9 @@
 #include <llvm/ADT/StringSwitch.h>
 
 #include <bit>
-#include <cstring>
 
 #include "compiler/codegen/emitter.h"
-#include "runtime/abi/value.h"
+#include "compiler/lineage/constant_data.h"
 
 namespace pipec::codegen {
 
@@ -17,8 +16,7 @@ Words Emitter::constant(const ir::Instruction& instruction) {
   if (types.size() == 1) return {converted(ir_.getInt64(instruction.number), types[0])};
 
   const std::string& text = instruction.text;
-  const std::string padded = text + std::string(sizeof(rt::String), '\0');
-  const rt::String string = rt::String::borrow(padded.data(), text.size());
+  const rt::String string = ir::words_of_literal(text);
   llvm::Value* data = string.is_inline()
                           ? converted(ir_.getInt64(std::bit_cast<rt::Word>(string.data)), types[0])
                           : unit_.text(text, true);

@@ -144,19 +144,20 @@ llvm::Constant* Unit::site(Span span) {
 }
 
 llvm::Constant* Unit::data(std::size_t index) {
+  if (const auto known = data_.find(index); known != data_.end()) return known->second;
   llvm::SmallVector<llvm::Constant*> fields;
   for (const auto& field : program.data[index].fields) {
     if (const auto* number = std::get_if<std::int64_t>(&field)) {
       fields.push_back(llvm::ConstantInt::getSigned(llvm::Type::getInt64Ty(context), *number));
     } else if (const auto* string = std::get_if<std::string>(&field)) {
-      fields.push_back(text(*string));
+      fields.push_back(text(*string, true));
     } else if (const auto* address = std::get_if<ir::Data::FunctionAddress>(&field)) {
       fields.push_back(function(address->index));
     } else {
       fields.push_back(data(std::get<ir::Data::DataAddress>(field).index));
     }
   }
-  return constant(llvm::ConstantStruct::getAnon(fields));
+  return data_[index] = constant(llvm::ConstantStruct::getAnon(fields));
 }
 
 }  // namespace pipec::codegen

@@ -52,6 +52,7 @@ class Unit {
   llvm::GlobalVariable* type_table_;
   std::optional<llvm::DIBuilder> debug_;
   std::unordered_map<std::size_t, llvm::Function*> functions_;
+  std::unordered_map<std::size_t, llvm::Constant*> data_;
   std::unordered_map<std::string, llvm::Constant*> texts_;
   std::map<std::tuple<const SourceFile*, std::uint32_t, std::uint32_t>, llvm::Constant*> sites_;
 };

@@ -106,6 +106,7 @@ std::string_view name_of(Op op) {
                                                                   "load",
                                                                   "take",
                                                                   "store",
+                                                                  "borrow-list",
                                                                   "reserve",
                                                                   "set-length",
                                                                   "detach",

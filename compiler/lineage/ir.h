@@ -75,13 +75,14 @@ enum class Op : std::uint8_t {
   kCheckIndex,  // index, length
 
   // Memory. An optional last operand is the owner, which must live while the address is used.
-  kItems,      // list: the address of its first item.
-  kOffset,     // address, index: `number` words further for each index.
-  kLoad,       // address, [owner]: a value of `type`, which stays there too.
-  kTake,       // address, [owner]: moves the value out.
-  kStore,      // address, leaves, [owner]: moves a value in, over one that needs no release.
-  kReserve,    // list, extra: the same List, unshared and with room for more.
-  kSetLength,  // list, length
+  kItems,       // list: the address of its first item.
+  kOffset,      // address, index: `number` words further for each index.
+  kLoad,        // address, [owner]: a value of `type`, which stays there too.
+  kTake,        // address, [owner]: moves the value out.
+  kStore,       // address, leaves, [owner]: moves a value in, over one that needs no release.
+  kBorrowList,  // address, length: a List of items that last as long as the code.
+  kReserve,     // list, extra: the same List, unshared and with room for more.
+  kSetLength,   // list, length
   kDetach,
   kFlags,  // The second word of a Reference.
   kRetain,

@@ -3,12 +3,13 @@
 #include <bit>
 
 #include "compiler/lineage/compile_error.h"
+#include "compiler/lineage/constant_data.h"
 #include "compiler/lineage/lowerer.h"
 
 namespace pipec::ir {
 namespace {
 
-constexpr std::size_t kMaxRegisters = 4'000'000;
+constexpr std::size_t kMaxRegisters = 1'000'000;
 /// A List literal up to this long is a kGenerate, which the passes can see through.
 constexpr std::size_t kMaxFusedLiteral = 4;
 
@@ -98,6 +99,15 @@ Value Lowerer::lower(const typed::Expr&, const typed::Interpolation& node) {
 
 Value Lowerer::lower(const typed::Expr& expr, const typed::Construct& node) {
   const rt::Type* type = concrete(expr.type);
+  if (type->kind == rt::Kind::kList && node.arguments.size() > kMaxFusedLiteral) {
+    if (std::optional<Data> items = constant_words(node.arguments)) {
+      module_.data.push_back(std::move(*items));
+      const Reg address = builder_.compute(Op::kData, Module::kAddress, {}, std::ssize(module_.data) - 1);
+      return {
+          {builder_.compute(Op::kBorrowList, type, {address, builder_.integer(std::ssize(node.arguments))})}};
+    }
+  }
+
   const Value original = node.original != nullptr ? lower(*node.original) : Value{};
   std::vector<Value> parts(type->kind == rt::Kind::kList ? node.arguments.size() : type->parts.size());
   if (node.original != nullptr) {

@@ -1,5 +1,6 @@
 // The functions that stdlib/core.pipe marks `@intrinsic`.
 #include <algorithm>
+#include <array>
 #include <stdexcept>
 
 #include "compiler/lineage/lowerer.h"
@@ -27,6 +28,16 @@ const std::unordered_map<std::string_view, Op>& integer_operations() {
       {"additionCarry", Op::kCarry},
   };
   return operations;
+}
+
+bool adds_its_parameters(const typed::Lambda& lambda) {
+  const auto* sum = std::get_if<typed::Binary>(&lambda.body->node);
+  if (sum == nullptr || sum->op != typed::BinaryOperator::kAdd) return false;
+  const auto* left = std::get_if<typed::VariableUse>(&sum->left->node);
+  const auto* right = std::get_if<typed::VariableUse>(&sum->right->node);
+  return left != nullptr && right != nullptr &&
+         std::ranges::is_permutation(lambda.parameters, std::array{left->variable, right->variable}, {},
+                                     &typed::Pattern::variable);
 }
 
 Value emitter(Label label) {
@@ -79,6 +90,10 @@ Value Lowerer::call_intrinsic(Invocation& invocation) {
   }
   if (name == "zeroOf") return {builder_.zero(invocation.type(0))};
   if (name == "sameType") return {{known_truth(invocation.type(0) == invocation.type(1))}};
+  if (name == "addsIntegers") {
+    return {{known_truth(invocation.type(0) == int_type() &&
+                         adds_its_parameters(*arguments[0].closure->lambda))}};
+  }
   if (name == "reinterpret") return {reinterpreted(arguments[0].leaves, invocation.type(1))};
   if (name == "detached") return {builder_.detach(arguments[0].leaves, [](const rt::Type*) { return true; })};
   if (name == "detachedFor") return {detached_for(invocation.type(0), arguments[0].leaves)};
