@@ -13,10 +13,10 @@ void pipe_append_parts(const Type* tuple, String* text, const Word* parts) {
   constexpr std::size_t kGathered = 256;
   static_assert(kShortPart <= kReadPadding && kNumberTextRoom <= kShortPart);
 
-  char gathered[kGathered + kShortPart];
+  char gathered[kGathered + kShortPart + kReadPadding];
   char* end = gathered;
   const auto flush = [&] {
-    append(*text, {gathered, static_cast<std::size_t>(end - gathered)});
+    append(*text, String::borrow(gathered, end - gathered));
     end = gathered;
   };
   for (const Type* type : tuple->parts) {
