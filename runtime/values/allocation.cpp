@@ -6,6 +6,9 @@
 
 #include <atomic>
 #include <cstdlib>
+#include <utility>
+
+#include "runtime/values/block_cache.h"
 
 namespace pipec::rt {
 namespace {
@@ -14,10 +17,12 @@ namespace {
 constexpr auto kAllocate = std::malloc;
 constexpr auto kReallocate = std::realloc;
 constexpr auto kFree = std::free;
+constexpr std::size_t kShelfRoom = 0;
 #else
 constexpr auto kAllocate = mi_malloc;
 constexpr auto kReallocate = mi_realloc;
 constexpr auto kFree = mi_free;
+constexpr std::size_t kShelfRoom = 1024;  // A batch of rows is released at once.
 #endif
 
 const bool kCountsBlocks = std::getenv("PIPEC_CHECK_LEAKS") != nullptr;
@@ -37,7 +42,27 @@ Header* header_or_refuse(void* block, std::size_t bytes) {
   return static_cast<Header*>(block);
 }
 
+std::size_t block_size(std::size_t bytes) {
+  return sizeof(Header) + BlockCache::steps(bytes) * BlockCache::kStep;
+}
+
+/// Opens a thread's cache, and empties it when the thread ends.
+struct CacheKeeper {
+  CacheKeeper() {
+    for (BlockCache::Shelf& shelf : block_cache.shelves) shelf.room = kCountsBlocks ? 0 : kShelfRoom;
+  }
+
+  ~CacheKeeper() {
+    for (BlockCache::Shelf& shelf : block_cache.shelves) {
+      while (shelf.first != nullptr) kFree(std::exchange(shelf.first, shelf.first->next));
+      shelf.room = 0;
+    }
+  }
+};
+
 }  // namespace
+
+constinit thread_local BlockCache block_cache = {};
 
 std::size_t checked_large_size(std::int64_t count, std::size_t item_bytes, Site site) {
   std::size_t bytes = 0;
@@ -48,7 +73,8 @@ std::size_t checked_large_size(std::int64_t count, std::size_t item_bytes, Site 
 }
 
 void* allocate_block(std::size_t bytes, std::int64_t capacity) {
-  Header* header = header_or_refuse(kAllocate(sizeof(Header) + bytes), bytes);
+  thread_local const CacheKeeper keeper;
+  Header* header = header_or_refuse(kAllocate(block_size(bytes)), bytes);
   *header = {.capacity = capacity, .references = 1};
   if (kCountsBlocks) [[unlikely]]
     ++live_blocks;
@@ -56,8 +82,7 @@ void* allocate_block(std::size_t bytes, std::int64_t capacity) {
 }
 
 void* resize_block(void* data, std::size_t bytes, std::int64_t capacity) {
-  Header* header =
-      header_or_refuse(kReallocate(static_cast<Header*>(data) - 1, sizeof(Header) + bytes), bytes);
+  Header* header = header_or_refuse(kReallocate(static_cast<Header*>(data) - 1, block_size(bytes)), bytes);
   header->capacity = capacity;
   return header + 1;
 }

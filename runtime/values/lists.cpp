@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/values/allocation.h"
+#include "runtime/values/block_cache.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
@@ -11,12 +11,12 @@ namespace {
 constexpr std::int64_t kFirstGrowth = 8;
 
 std::size_t bytes_for(const Type* item, std::int64_t capacity) {
-  return checked_size(capacity, std::max(item->words, 1) * sizeof(Word));
+  return checked_size(capacity, item->words * sizeof(Word));
 }
 
 List copy_with_capacity(const Type* item, const Word* items, std::int64_t length, std::int64_t capacity) {
   const List copy = {
-      {allocate_block(bytes_for(item, capacity), capacity), static_cast<Word>(length) | kOwnedBit}};
+      {reuse_block(bytes_for(item, capacity), capacity), static_cast<Word>(length) | kOwnedBit}};
   std::copy_n(items, length * item->words, copy.items());
   retain(item, items, length);
   return copy;
@@ -41,7 +41,7 @@ List copy_with_capacity(const Type* item, const Word* items, std::int64_t length
 
 List make_list(const Type* item, std::int64_t length) {
   if (length == 0) return {};
-  return {{allocate_block(bytes_for(item, length), length), static_cast<Word>(length) | kOwnedBit}};
+  return {{reuse_block(bytes_for(item, length), length), static_cast<Word>(length) | kOwnedBit}};
 }
 
 List copy_items(const Type* item, const Word* items, std::int64_t length) {
@@ -51,7 +51,7 @@ List copy_items(const Type* item, const Word* items, std::int64_t length) {
 void reserve(const Type* item, List& list, std::int64_t extra) {
   if (list.size_and_flags != 0) return reserve_after_items(item, list, extra);
   const std::int64_t capacity = extra == 1 ? kFirstGrowth : std::max<std::int64_t>(extra, 0);
-  list = {{allocate_block(bytes_for(item, capacity), capacity), kOwnedBit}};
+  list = {{reuse_block(bytes_for(item, capacity), capacity), kOwnedBit}};
 }
 
 Word* push_item(const Type* item, List& list) {

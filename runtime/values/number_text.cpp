@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace pipec::rt {
 namespace {
@@ -31,16 +32,25 @@ void store_digits(char* out, Word values) {
   std::memcpy(out, &values, sizeof values);
 }
 
-char* write_unsigned(char* out, Word number) {
-  if (number >= kEightDigits) {
-    out = write_unsigned(out, number / kEightDigits);
-    store_digits(out, split_eight(number % kEightDigits));
-    return out + 8;
-  }
+char* write_all_eight(char* out, Word number) {
+  store_digits(out, split_eight(number));
+  return out + 8;
+}
+
+char* write_up_to_eight(char* out, Word number) {
   const Word values = split_eight(number);
   const int leading_zeros = __builtin_ctzll(values | Word{1} << 56) / 8;
   store_digits(out, values >> (8 * leading_zeros));
   return out + 8 - leading_zeros;
+}
+
+char* write_unsigned(char* out, Word number) {
+  if (number < kEightDigits) return write_up_to_eight(out, number);
+  const Word upper = number / kEightDigits;
+  out = upper < kEightDigits
+            ? write_up_to_eight(out, upper)
+            : write_all_eight(write_up_to_eight(out, upper / kEightDigits), upper % kEightDigits);
+  return write_all_eight(out, number % kEightDigits);
 }
 
 /// Most measurements have few decimals. A decimal of at most 15 digits that reads back as the number is its
@@ -57,27 +67,31 @@ char* write_if_few_decimals(char* out, double magnitude) {
   return out + 8 - __builtin_clzll(decimals | 1) / 8;
 }
 
-/// Lays out `significand * 10^exponent`, of at most 17 digits, as Python does.
-char* write_decimal(char* out, Word significand, int exponent) {
-  char digits[kNumberTextRoom];
-  const auto count = static_cast<int>(write_unsigned(digits, significand) - digits);
-  const auto put_digits = [&](char* to, int first) {
-    std::memcpy(to, digits + first, 24);
-    return to + count - first;
-  };
-  const int point = count + exponent;
-  if (point > 16 || point < -3) {
-    out[0] = digits[0];
-    out[1] = '.';
-    out = count > 1 ? put_digits(out + 2, 1) : out + 1;
-    out = std::copy_n(point > 0 ? "e+0" : "e-0", std::abs(point - 1) < 10 ? 3 : 2, out);
-    return write_unsigned(out, std::abs(point - 1));
+/// Lays the shortest digits out as Python does. It reads back none that it wrote, which would stall.
+char* write_shortest(char* out, double magnitude) {
+  const auto [significand, exponent] = fmt::detail::dragonbox::to_decimal(magnitude);
+  if (magnitude >= 1e16 || magnitude < 1e-4) {
+    char* end = write_unsigned(out + 1, significand);
+    const auto power = static_cast<int>(exponent + (end - out - 2));
+    out[0] = std::exchange(out[1], '.');
+    out = std::copy_n(power > 0 ? "e+0" : "e-0", std::abs(power) < 10 ? 3 : 2,
+                      significand < 10 ? out + 1 : end);
+    return write_unsigned(out, std::abs(power));
   }
-  if (point <= 0) return put_digits(std::copy_n("0.000", 5, out) - 3 - point, 0);
-  char* end = put_digits(out, 0);
-  if (exponent >= 0) return std::copy_n(".0", 2, std::fill_n(end, exponent, '0'));
-  out[point] = '.';
-  return put_digits(out + point + 1, point);
+  if (magnitude < 1) {
+    const int zeros = static_cast<int>(magnitude < 0.1) + static_cast<int>(magnitude < 0.01) +
+                      static_cast<int>(magnitude < 0.001);
+    std::copy_n("0.000", 5, out);
+    return write_unsigned(out + 2 + zeros, significand);
+  }
+  const auto whole = static_cast<Word>(static_cast<std::int64_t>(magnitude));
+  out = write_unsigned(out, whole);
+  if (exponent >= 0) return std::copy_n(".0", 2, out);
+  // Adding a unit keeps the fraction's leading zeros, and its 1 holds the place of the point.
+  const Word unit = digits::kPowersOfTen[-exponent / 2] * digits::kPowersOfTen[(1 - exponent) / 2];
+  char* end = write_unsigned(out, significand - whole * unit + unit);
+  *out = '.';
+  return end;
 }
 
 }  // namespace
@@ -106,9 +120,7 @@ char* write_float(char* out, double number) {
   if (std::signbit(number)) *out++ = '-';
   const double magnitude = std::fabs(number);
   if (char* end = write_if_few_decimals(out, magnitude)) return end;
-  if (std::isinf(number)) return std::copy_n("inf", 3, out);
-  const auto [significand, exponent] = fmt::detail::dragonbox::to_decimal(magnitude);
-  return write_decimal(out, significand, exponent);
+  return std::isinf(number) ? std::copy_n("inf", 3, out) : write_shortest(out, magnitude);
 }
 
 }  // namespace pipec::rt

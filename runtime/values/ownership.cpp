@@ -2,7 +2,7 @@
 #include <cstring>
 
 #include "runtime/abi/entry_points.h"
-#include "runtime/values/allocation.h"
+#include "runtime/values/block_cache.h"
 #include "runtime/values/maps.h"
 #include "runtime/values/value_ops.h"
 
@@ -52,16 +52,23 @@ std::size_t whole_words(std::size_t bytes) {
   return (bytes + sizeof(Word) - 1) & ~(sizeof(Word) - 1);
 }
 
-[[gnu::noinline]] void destroy(const Type* type, List reference);
+[[gnu::noinline]] void release_held(const Type* type, List reference);
 
-void release_reference(const Type* type, const List& reference) {
+[[gnu::always_inline]] inline void destroy(const Type* type, const List& reference) {
+  const std::size_t capacity = reference.header().capacity;
+  if (type->kind == Kind::kString) return recycle_block(reference.data, capacity + kReadPadding);
+  if (type->kind != Kind::kList || !type->parts[0]->is_plain()) release_held(type, reference);
+  if (type->kind != Kind::kList) return free_block(reference.data);
+  recycle_block(reference.data, capacity * type->parts[0]->words * sizeof(Word));
+}
+
+[[gnu::always_inline]] inline void release_reference(const Type* type, const List& reference) {
   if (reference.is_owned() && --reference.header().references == 0) destroy(type, reference);
 }
 
-void destroy(const Type* type, List reference) {
+void release_held(const Type* type, List reference) {
   if (type->kind == Kind::kRdd) delete &handle_of(reference);
   for_each_held(type, reference, release_reference);
-  free_block(reference.data);
 }
 
 Reference shallow_copy(const Type* type, const List& reference) {

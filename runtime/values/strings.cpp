@@ -1,9 +1,10 @@
 #include "runtime/values/strings.h"
 
 #include <algorithm>
-#include <bit>
+
 #include <cstring>
 
+#include "runtime/values/block_cache.h"
 #include "runtime/values/hashing.h"
 
 namespace pipec::rt {
@@ -11,7 +12,7 @@ namespace {
 
 String allocate_long(std::size_t size, std::size_t capacity) {
   const auto signed_capacity = static_cast<std::int64_t>(capacity);
-  return {{allocate_block(checked_size(signed_capacity, 1) + kReadPadding, signed_capacity),
+  return {{reuse_block(checked_size(signed_capacity, 1) + kReadPadding, signed_capacity),
            size | String::kLongBit | kOwnedBit}};
 }
 
@@ -64,10 +65,14 @@ void append(String& text, const String& more) {
   const std::size_t added = more.size();
   if (added == 0) return;
   if (old_size + added <= String::kInlineCapacity) {
-    using Wide = unsigned __int128;
-    const Wide bytes = std::bit_cast<Wide>(more) << 8 >> 8;
-    text =
-        std::bit_cast<String>(std::bit_cast<Wide>(text) + (bytes << (8 * old_size)) + (Wide{added} << 120));
+    // Word by word: a wider load would wait for the two stores that have just made `more`.
+    const auto low = reinterpret_cast<Word>(more.data);
+    const Word high = more.size_and_flags << 8 >> 8;
+    const std::size_t shift = 8 * (old_size % 8);
+    text.data =
+        reinterpret_cast<void*>(reinterpret_cast<Word>(text.data) | (old_size < 8 ? low << shift : 0));
+    text.size_and_flags +=
+        (old_size < 8 ? high << shift | low >> 1 >> (63 - shift) : low << shift) + (Word{added} << 56);
   } else if (is_unshared(text) && old_size + added <= static_cast<std::size_t>(text.header().capacity)) {
     copy_with_padding(static_cast<char*>(text.data) + old_size, more);
     text.size_and_flags += added;
