@@ -4,17 +4,20 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
 #include <chrono>
 #include <csignal>
 #include <cstring>
+#include <stdexcept>
 #include <system_error>
 #include <utility>
 
 #include "compiler/cli/launcher_mpirun.h"
 #include "compiler/cli/launcher_relay.h"
 #include "runtime/cluster/console.h"
+#include "runtime/cluster/host.h"
 #include "runtime/report/progress_bars.h"
 #include "runtime/schedule/interrupt.h"
 
@@ -52,6 +55,20 @@ void complain(const std::string& text) {
 int fail(const std::string& message) {
   complain("error: " + message + "\n");
   return kFailedStatus;
+}
+
+void check(const LaunchOptions& options) {
+  constexpr int kRanksPerCore = 4;
+  constexpr int kRanksOnAnyHost = 128;
+  if (!options.hostfile.empty() && access(options.hostfile.c_str(), R_OK) != 0) {
+    throw std::invalid_argument(
+        fmt::format("cannot read --hostfile {}: {}", options.hostfile, std::strerror(errno)));
+  }
+  const int most = std::max(kRanksOnAnyHost, kRanksPerCore * rt::Host::here().cores);
+  if (options.ranks > most && !has_remote_ranks(options)) {
+    throw std::invalid_argument(
+        fmt::format("--ranks is at most {} on this machine; name more hosts with --hostfile", most));
+  }
 }
 
 /// One run of mpirun.
@@ -134,6 +151,7 @@ class Attempt {
 }  // namespace
 
 int launch_ranks(const LaunchOptions& options, const std::function<void()>& compile) try {
+  check(options);
   catch_signals();
   for (int number = 1; number <= kAttempts; ++number) {
     if (number > 1) complain("pipec: lost a rank during start-up; starting again\n");

@@ -16,7 +16,8 @@ struct LaunchOptions {
 };
 
 /// Runs the job and gives its exit status. `compile` runs while MPI starts, and should leave the job's code
-/// in the compile cache for the ranks. They report any errors in it.
+/// in the compile cache for the ranks. They report any errors in it. Throws std::invalid_argument for bad
+/// options.
 int launch_ranks(const LaunchOptions& options, const std::function<void()>& compile);
 
 }  // namespace pipec

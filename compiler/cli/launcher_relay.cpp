@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <ifaddrs.h>
 #include <net/if.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <unistd.h>
@@ -37,17 +36,6 @@ std::string own_addresses() {
   }
   freeifaddrs(interfaces);
   return addresses;
-}
-
-/// Has the kernel end the connection once the other host has not answered for a minute.
-void watch_host(int socket) {
-  const auto set = [&](int level, int option, int value) {
-    setsockopt(socket, level, option, &value, sizeof value);
-  };
-  set(SOL_SOCKET, SO_KEEPALIVE, 1);
-  set(IPPROTO_TCP, TCP_KEEPIDLE, 10);
-  set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
-  set(IPPROTO_TCP, TCP_KEEPCNT, 5);
 }
 
 }  // namespace
@@ -110,7 +98,7 @@ bool Relay::serve(int wake, int milliseconds) {
 void Relay::accept_connection() {
   const int socket = accept4(listener_, nullptr, nullptr, SOCK_CLOEXEC);
   if (socket < 0) return;
-  watch_host(socket);
+  rt::watch_host(socket);
   connections_.push_back({socket});
 }
 

@@ -36,6 +36,7 @@ int connect_to(const std::string& host, std::uint16_t port) {
   setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &forever, sizeof forever);
   const int on = 1;
   setsockopt(connection, IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  watch_host(connection);
   return connection;
 }
 
@@ -47,6 +48,16 @@ int heartbeat_timeout_seconds() {
 }
 
 }  // namespace
+
+void watch_host(int socket) {
+  const auto set = [&](int level, int option, int value) {
+    setsockopt(socket, level, option, &value, sizeof value);
+  };
+  set(SOL_SOCKET, SO_KEEPALIVE, 1);
+  set(IPPROTO_TCP, TCP_KEEPIDLE, 10);
+  set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
+  set(IPPROTO_TCP, TCP_KEEPCNT, 5);
+}
 
 bool write_fully(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {

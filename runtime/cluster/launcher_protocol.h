@@ -31,6 +31,9 @@ struct LauncherFrame {
 /// Goes from the launcher to a rank. A closed connection ends the rank.
 enum class LauncherOrder : char { kGo = 'g', kInterrupt = 'i' };
 
+/// Has the kernel end the connection once the other host has not answered for a minute.
+void watch_host(int socket);
+
 /// Writes all of `bytes` to a file or a socket. Gives false, with errno set, if it cannot.
 bool write_fully(int descriptor, std::string_view bytes);
 

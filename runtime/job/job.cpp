@@ -31,6 +31,8 @@ void start(const JobOptions& options) {
   mallopt(M_MMAP_THRESHOLD, 4 << 20);
   mallopt(M_TRIM_THRESHOLD, 16 << 20);
   cluster().join();
+  // Our launcher interrupts with SIGINT. A rank that is sent SIGTERM is then just one more loss.
+  if (cluster().launcher() != nullptr) std::signal(SIGTERM, SIG_DFL);
 
   const int threads = options.threads > 0 ? options.threads : cluster().cores_of(cluster().rank());
   const std::size_t budget =

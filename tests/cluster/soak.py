@@ -56,6 +56,7 @@ def main() -> int:
             victims = generator.sample(range(options.ranks), generator.randint(1, 2))
             kills = sorted((generator.uniform(0, seconds[job]), victim) for victim in victims)
             totals["runs"] += 1
+            print(f"run {totals['runs']}", end="\r", file=sys.stderr)
             if fault := trial(workspace, job, options.ranks, kills, totals):
                 totals["failed"] += 1
                 print(f"{job} with kills {kills}: {fault}", flush=True)

@@ -32,6 +32,15 @@ class LauncherTest(unittest.TestCase):
         self.assertEqual(outcome.status, 0, outcome.stderr)
         self.assertIn("lost rank 0", outcome.stderr)
 
+    def test_a_terminated_rank_is_a_loss(self) -> None:
+        run = self.workspace.start(launched(3), "gated")
+        run.wait_for_output()
+        run.signal(1, signal.SIGTERM)
+        (run.folder / "go").touch()
+        outcome = run.finish()
+        self.assertEqual(outcome.status, 0, outcome.stderr)
+        self.assertIn("lost rank 1", outcome.stderr)
+
     def test_losing_every_rank_is_a_failure(self) -> None:
         run = self.workspace.start(launched(3), "gated")
         run.wait_for_output()
