@@ -6,6 +6,7 @@
 #include "runtime/cluster/kill_points.h"
 #include "runtime/io/fs/listing.h"
 #include "runtime/io/fs/paths.h"
+#include "runtime/io/save/overlapped.h"
 #include "runtime/io/support.h"
 
 namespace pipec::rt {
@@ -68,13 +69,13 @@ void Journal::complete(FileSystem& files, const std::string& work, const std::st
     files.remove(join_path(folder, kSuccessName));
     const std::vector<std::string> folders = folders_above(added);
     for (const std::string& relative : folders) files.make_folder(join_path(folder, relative));
-    for (const std::string& path : added) {
-      kill_point("move-part");
+    for_each_overlapped(added, [&](const std::string& path) {
+      kill_point("move");
       if (files.stat(join_path(staged, path)).exists())
         files.move(join_path(staged, path), join_path(folder, path));
-    }
-    for (const std::string& path : removed) files.remove(join_path(folder, path));
-    for (const std::string& relative : folders) files.sync(join_path(folder, relative));
+    });
+    for_each_overlapped(removed, [&](const std::string& path) { files.remove(join_path(folder, path)); });
+    for_each_overlapped(folders, [&](const std::string& path) { files.sync(join_path(folder, path)); });
     files.move(success, join_path(folder, kSuccessName));
   } else if (!files.stat(join_path(folder, kSuccessName)).exists()) {
     fail_with_hint(folder + " is incomplete, and the rest of the save that left it so is gone from " + staged,

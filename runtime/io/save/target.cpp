@@ -15,6 +15,7 @@
 #include "runtime/io/fs/listing.h"
 #include "runtime/io/fs/paths.h"
 #include "runtime/io/save/journal.h"
+#include "runtime/io/save/overlapped.h"
 #include "runtime/io/scan/folder_columns.h"
 #include "runtime/io/support.h"
 #include "runtime/schedule/interrupt.h"
@@ -214,8 +215,10 @@ void SaveTarget::commit_folder(const std::vector<std::string>& parts) {
   files_.make_folder(staged_);
   write_whole_file(files_, join_path(staged_, kSuccessName), "");
   const std::vector<std::string> folders = folders_above(parts);
-  for (const std::string& part : parts) files_.sync(join_path(staged_, part));
-  for (const std::string& folder : folders) files_.sync(join_path(staged_, folder));
+  std::vector<std::string> written = parts;
+  written.insert(written.end(), folders.begin(), folders.end());
+  written.emplace_back(kSuccessName);
+  for_each_overlapped(written, [&](const std::string& path) { files_.sync(join_path(staged_, path)); });
 
   const FileInfo old = files_.stat(path_);
   const bool keeps_some =

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+namespace pipec::rt {
+
+/// Does a step for each path, many at a time. It is for steps that mostly wait, as a sync or a remote copy
+/// does. If any fails, it throws once all have stopped.
+void for_each_overlapped(const std::vector<std::string>& paths,
+                         const std::function<void(const std::string&)>& step);
+
+}  // namespace pipec::rt
