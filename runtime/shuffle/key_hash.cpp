@@ -17,6 +17,9 @@ void mix_leaf(const Type::Leaf& leaf, KeyedRows rows, KeyHash* hashes) {
     const Word* value = rows.first + leaf.offset;
 #pragma clang loop vectorize(disable) unroll_count(4)
     for (std::size_t i = 0; i < rows.count; ++i, value += rows.stride) {
+      // Rows at rest mostly go on where a batch ends. Asking here spaces the requests, which a burst would
+      // lose.
+      if constexpr (kFirst) __builtin_prefetch(value + rows.count * rows.stride);
       hashes[i] = mix(kFirst ? 0 : hashes[i], value) * kSpread;
     }
   };

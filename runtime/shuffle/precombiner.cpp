@@ -88,6 +88,7 @@ void Precombiner::begin_phase() {
   const bool folds = phase() % 2 == 0;
   scatter_.emplace(folds ? aggregation_.output : aggregation_.input, aggregation_.key, radix_);
   if (folds) table_.emplace(aggregation_);
+  table_start_ = rows_;
   mark_ = {rows_, 0};
 }
 
@@ -107,6 +108,7 @@ void Precombiner::next_phase() {
 void Precombiner::write_table() {
   scatter_->push(table_->keys().entries());
   table_->clear();
+  table_start_ = rows_;
   state_bytes_ = 0;
 }
 
@@ -122,6 +124,8 @@ std::size_t Precombiner::table_bytes() {
   if (!aggregation_.state->is_plain() && rows_ >= next_measure_) {
     constexpr std::size_t kBytesPerRow = 64;
     state_bytes_ = table_->measure_states();
+    const std::size_t value_words = aggregation_.input->words - aggregation_.key->words;
+    states_hoard_ = state_bytes_ > (rows_ - table_start_) * value_words * sizeof(Word) * 3 / 4;
     next_measure_ = rows_ + table_->keys().size() + std::min(state_bytes_, byte_limit_) / kBytesPerRow;
   }
   return table_->keys().bytes() + state_bytes_;
@@ -137,9 +141,9 @@ void Precombiner::review_table() {
                     1 - static_cast<double>(keys - mark_.keys) / static_cast<double>(rows_ - mark_.rows)};
   const std::size_t key_limit = byte_limit_ * keys / bytes;
   const bool looks_hopeless = phase() == 0 && now.foretell(last_hit_rate_, key_limit) < kPromisingHitRate;
-  if (now.rate < kWorthwhileHitRate && (is_full || looks_hopeless)) {
+  if (states_hoard_ || (now.rate < kWorthwhileHitRate && (is_full || looks_hopeless))) {
     next_phase();
-    if (phase() == 1) sketch_.emplace(key_limit);
+    if (phase() == 1 && !states_hoard_) sketch_.emplace(key_limit);
     return;
   }
   if (is_full) write_table();

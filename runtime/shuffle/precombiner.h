@@ -83,7 +83,9 @@ class Precombiner final : public MapWriter {
     std::size_t keys = 0;
   } mark_;  // Hit rates are measured from here.
   HitRate last_hit_rate_;
+  std::size_t table_start_ = 0;  // The rows before the table's first.
   std::size_t state_bytes_ = 0;
+  bool states_hoard_ = false;  // They are about as large as their values, so folding saves nothing.
   std::size_t next_measure_ = 0;
 };
 
