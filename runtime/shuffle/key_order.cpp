@@ -1,6 +1,7 @@
 #include "runtime/shuffle/key_order.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace pipec::rt {
@@ -11,6 +12,7 @@ constexpr std::size_t kBytesPerDigit = 7;
 
 /// Seven bytes, big-endian and padded with zeros, and then how many remain, up to eight.
 Word string_digit(const String& text, std::size_t byte) {
+  byte = std::min(byte, text.size());
   const std::size_t remaining = std::min(text.size() - byte, kBytesPerDigit + 1);
   const std::size_t start = text.is_inline() ? std::min(byte, sizeof(Word)) : byte;
   const Word bytes = std::byteswap(load_word(text.bytes() + start)) << 8 * (byte - start);
@@ -70,6 +72,26 @@ void KeyOrder::digits(Place place, Batch rows, std::size_t row_words, const std:
     default:
       return write_all([](const Word* value) { return *value ^ kSignBit; });
   }
+}
+
+bool KeyOrder::is_sorted(Batch rows, std::size_t row_words) const {
+  if (key_->leaves.empty()) return true;
+  // Digits settle most pairs of numbers, but few of Strings, whose neighbours share their start.
+  constexpr std::size_t kStep = 128;
+  const Type::Leaf& leaf = key_->leaves.front();
+  const bool compares_all = leaf.type->is_reference();
+  const bool ties_are_equal = is_last(first());
+  std::array<Word, kStep + 1> leading = {};
+  for (std::size_t done = 0; done + 1 < rows.count; done += kStep) {
+    const Batch part = {rows.rows + done * row_words, std::min(kStep + 1, rows.count - done)};
+    if (!compares_all) digits(first(), part, row_words, nullptr, leading.data());
+    for (std::size_t i = 1; i < part.count; ++i) {
+      if (leading[i - 1] > leading[i]) return false;
+      if (ties_are_equal || leading[i - 1] < leading[i]) continue;
+      if (compare(part.rows + (i - 1) * row_words, part.rows + i * row_words) > 0) return false;
+    }
+  }
+  return true;
 }
 
 Word KeyOrder::digit(Place place, const Word* row) const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -33,6 +35,28 @@ class KeyOrder {
     return place.leaf + 1 == key_->leaves.size() && !key_->leaves[place.leaf].type->is_reference();
   }
 
+  /// How long a prefix, up to `most` bytes, two keys share in a String where they tie before `place`. Zero at
+  /// any other leaf.
+  std::size_t shared_bytes(Place place, const Word* left, const Word* right,
+                           std::size_t most = SIZE_MAX) const {
+    const Type::Leaf& leaf = key_->leaves[place.leaf];
+    if (leaf.type->kind != Kind::kString) return 0;
+    const std::string_view one = as_string(left + leaf.offset).view();
+    const std::string_view other = as_string(right + leaf.offset).view();
+    most = std::min({most, one.size(), other.size()});
+    std::size_t shared = place.byte;
+    if (most < sizeof(Word)) {
+      while (shared < most && one[shared] == other[shared]) ++shared;
+      return shared;
+    }
+    for (; shared < most; shared += sizeof(Word)) {
+      const std::size_t at = std::min(shared, most - sizeof(Word));
+      const Word difference = load_word(one.data() + at) ^ load_word(other.data() + at);
+      if (difference != 0) return at + std::countr_zero(difference) / 8;
+    }
+    return most;
+  }
+
   /// Writes the digits of rows `picks[0]`, `picks[1]`, ..., or of consecutive rows if `picks` is null.
   void digits(Place place, Batch rows, std::size_t row_words, const std::uint32_t* picks, Word* out) const;
   Word digit(Place place, const Word* row) const;
@@ -40,6 +64,7 @@ class KeyOrder {
   int compare(const Word* left, const Word* right) const {
     return ascending_ ? rt::compare(key_, left, right) : rt::compare(key_, right, left);
   }
+  bool is_sorted(Batch rows, std::size_t row_words) const;
 
  private:
   Place start_of(std::size_t leaf) const {

@@ -22,7 +22,9 @@ void RangeFinder::build_trie() {
     std::uint32_t first;
     std::uint32_t end;
   };
-  std::vector<Unbuilt> queue = {{order_.first(), 0, static_cast<std::uint32_t>(splitters_.size())}};
+  KeyOrder::Place root = order_.first();
+  root.byte = order_.shared_bytes(root, splitters_.row(0), splitters_.row(splitters_.size() - 1));
+  std::vector<Unbuilt> queue = {{root, 0, static_cast<std::uint32_t>(splitters_.size())}};
   while (branches_.size() < queue.size()) {
     const auto [place, first, end] = queue[branches_.size()];
     Branch& branch = branches_.emplace_back(place);
@@ -78,6 +80,18 @@ void RangeFinder::find(Batch rows, std::size_t row_words, std::uint32_t* ranges)
                   : ties != 0 ? descend(rows.rows + i * row_words, group)
                               : 2 * root.groups[group].first_splitter;
     }
+  }
+  if (root.place.byte > 0) place_outsiders(rows, row_words, ranges);
+}
+
+/// Mends the ranges of rows that lack the prefix which all splitters share, and so lie before or after them.
+void RangeFinder::place_outsiders(Batch rows, std::size_t row_words, std::uint32_t* ranges) const {
+  const std::size_t prefix = branches_.front().place.byte;
+  const Word* splitter = splitters_.row(0);
+  for (std::size_t i = 0; i < rows.count; ++i) {
+    const Word* row = rows.rows + i * row_words;
+    if (order_.shared_bytes({}, row, splitter, prefix) == prefix) continue;
+    ranges[i] = order_.compare(row, splitter) < 0 ? 0 : range_count() - 1;
   }
 }
 

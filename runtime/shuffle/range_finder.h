@@ -44,6 +44,7 @@ class RangeFinder {
   void build_directory();
   /// For kLanes first digits, the first group of the root that is not below each.
   std::array<std::size_t, kLanes> search_root(const Word* digits) const;
+  void place_outsiders(Batch rows, std::size_t row_words, std::uint32_t* ranges) const;
   std::uint32_t descend(const Word* row, std::size_t group) const;
   std::uint32_t search_by_comparing(const Word* row, std::uint32_t first, std::uint32_t end) const;
 

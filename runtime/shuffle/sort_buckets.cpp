@@ -44,12 +44,31 @@ bool BucketSorter::sort_bucket(BucketReader& reader, std::uint32_t bucket) {
   const std::size_t count = reader.rows(bucket);
   if (count == 0) return true;
   const std::size_t bytes = reader.bytes(bucket) + count * RadixSorter::kBytesPerRow;
-  if (bytes > largest_bucket() && count > 1) return sort_by_ranges(reader, bucket, bytes);
+  if (bytes > largest_bucket()) {
+    return is_sorted(reader, bucket) ? emit_as_it_is(reader, bucket) : sort_by_ranges(reader, bucket, bytes);
+  }
 
   rows_.clear();
   rows_.reserve(count);
   reader.read(bucket, rows_);
   return emit(rows_.rows(), sorter_.sort(rows_).data());
+}
+
+bool BucketSorter::is_sorted(BucketReader& reader, std::uint32_t bucket) const {
+  const std::size_t words = rows_.type()->words;
+  RowArray last_key(order_.key());
+  SinkOf checker([&](Batch batch) {
+    if (last_key.size() > 0 && order_.compare(last_key.row(0), batch.rows) > 0) return false;
+    last_key.clear();
+    last_key.push({batch.rows + (batch.count - 1) * words, 1});
+    return order_.is_sorted(batch, words);
+  });
+  return reader.read(bucket, checker);
+}
+
+bool BucketSorter::emit_as_it_is(BucketReader& reader, std::uint32_t bucket) {
+  SinkOf emitter([&](Batch batch) { return emit(batch, nullptr); });
+  return reader.read(bucket, emitter);
 }
 
 bool BucketSorter::sort_by_ranges(BucketReader& reader, std::uint32_t bucket, std::size_t bytes) {
@@ -72,11 +91,9 @@ bool BucketSorter::sort_by_ranges(BucketReader& reader, std::uint32_t bucket, st
 
   const RunsPtr ranges = writer.finish().front();
   BucketReader range_reader(*ranges, ranges->all());
-  SinkOf as_they_are([&](Batch batch) { return emit(batch, nullptr); });
   for (std::uint32_t range = 0; range < finder.range_count(); ++range) {
     const bool has_one_key = range % 2 == 1;
-    if (!(has_one_key ? range_reader.read(range, as_they_are) : sort_bucket(range_reader, range)))
-      return false;
+    if (!(has_one_key ? emit_as_it_is(range_reader, range) : sort_bucket(range_reader, range))) return false;
   }
   return true;
 }

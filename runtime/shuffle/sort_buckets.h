@@ -26,6 +26,8 @@ class BucketSorter {
  private:
   bool sort_bucket(BucketReader& reader, std::uint32_t bucket);
   bool sort_by_ranges(BucketReader& reader, std::uint32_t bucket, std::size_t bytes);
+  bool is_sorted(BucketReader& reader, std::uint32_t bucket) const;
+  bool emit_as_it_is(BucketReader& reader, std::uint32_t bucket);
   /// Pushes rows `picks[0]`, `picks[1]`, ..., or consecutive rows if `picks` is null.
   bool emit(Batch rows, const std::uint32_t* picks);
 

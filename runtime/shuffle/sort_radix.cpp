@@ -74,7 +74,8 @@ std::span<const std::uint32_t> RadixSorter::sort(const RowArray& rows) {
   const std::span numbers(numbers_.data<std::uint32_t>(), count);
   std::iota(numbers.begin(), numbers.end(), 0);
 
-  if (count > 1) unsorted_.push_back({0, static_cast<std::uint32_t>(count), order_.first()});
+  if (!order_.is_sorted(rows.rows(), rows.type()->words))
+    unsorted_.push_back({0, static_cast<std::uint32_t>(count), order_.first()});
   while (!unsorted_.empty()) {
     const Ties ties = unsorted_.back();
     unsorted_.pop_back();
@@ -93,6 +94,12 @@ void RadixSorter::refine(const RowArray& rows, Ties ties) {
   const std::size_t count = ties.count;
   std::uint32_t* numbers = numbers_.data<std::uint32_t>() + ties.first;
   Word* items = items_.data<Word>();
+  // One pass skips a shared prefix of any length. In sorted rows, the last differs most from the first.
+  std::size_t shared = SIZE_MAX;
+  for (std::size_t i = count - 1; i > 0 && shared > ties.place.byte; --i) {
+    shared = order_.shared_bytes(ties.place, rows.row(numbers[0]), rows.row(numbers[i]), shared);
+  }
+  ties.place.byte = shared;
   order_.digits(ties.place, {rows.row(0), count}, rows.type()->words, numbers, items);
 
   Word least = items[0];
