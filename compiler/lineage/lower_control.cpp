@@ -20,7 +20,7 @@ Value Join::value() const {
 void Lowerer::contain(const Builder::Code& code) {
   try {
     code();
-  } catch (const Diverged&) {  // NOLINT(bugprone-empty-catch): the region simply ends there.
+  } catch (const Diverged&) {  // The region simply ends there.
   }
 }
 

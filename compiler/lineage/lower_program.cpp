@@ -40,12 +40,12 @@ void Lowerer::bind_job_parameters(const std::vector<typed::JobParameter>& parame
   const auto text = [&](std::string value) { return Regs{builder_.string(std::move(value))}; };
   for (const auto& [variable, default_value, help] : parameters) {
     const Span source = default_value != nullptr ? default_value->span : Span{variable->span.file};
-    builder_.call(
-        NativeCall("pipe_param_declare", kActs)
-            .type(concrete(variable->type))
-            .in(string_type(), text(variable->name))
-            .in(string_type(), text(help))
-            .in(string_type(), text(source.file->text.substr(source.begin, source.end - source.begin))));
+    builder_.call(NativeCall("pipe_param_declare", kActs)
+                      .type(concrete(variable->type))
+                      .in(string_type(), text(variable->name))
+                      .in(string_type(), text(help))
+                      .in(string_type(), text(mask_passwords(source.file->text.substr(
+                                             source.begin, source.end - source.begin)))));
   }
   NativeCall parse("pipe_params_parse", kActs);
   builder_.call(parse);

@@ -152,13 +152,10 @@ bool narrow_payloads(Module& module, Region& region) {
   std::unordered_map<Reg, Instruction> projections;
   walk_and_edit(region, [&](Instruction& node) {
     for (const Payload& payload : payloads_of(node)) {
-      const Usage::Register& input = usage.of(node.operands[payload.operand]);
       const Usage::Register& output = usage.of(node.results[0]);
       if (output.uses.size() != 1 || output.uses[0].instruction->op != Op::kTransform) return;
       // A side that a loop reuses stays shuffled and built, which a new projection in each round would undo.
-      if (input.assignments.size() != 1 || input.is_parameter ||
-          input.assignments[0].scope != output.assignments[0].scope)
-        continue;
+      if (!usage.is_made_for(node.operands[payload.operand], node.results[0])) continue;
       if (auto projection = Narrower(module, usage, node, *output.uses[0].instruction, payload).run()) {
         projections.emplace(projection->results[0], std::move(*projection));
       }

@@ -76,11 +76,10 @@ class LoopFuser {
   }
 
   bool try_to_fuse(Instruction& loop) {
-    Instruction* list = usage_.definition(loop.operands[0], Op::kGenerate);
+    Instruction* list = usage_.only_producer(loop, Op::kGenerate);
     if (list == nullptr) return false;
-    const Usage::Register& between = usage_.of(loop.operands[0]);
-    if (between.uses.size() != 1 || between.uses[0].scope != between.assignments[0].scope) return false;
 
+    const Usage::Register& between = usage_.of(loop.operands[0]);
     const Usage::Position first = between.uses[0].position;
     const Usage::Position last = usage_.end_of(first);
     const Effects effects = effects_of(module_, list->regions[0]);

@@ -34,10 +34,8 @@ void limit_sorts(Module& module) {
     std::vector<std::pair<Instruction*, Instruction*>> found;
     walk_and_edit(function.region, [&](Instruction& take) {
       if (take.op != Op::kNative || take.text != "pipe_rdd_take") return;
-      Instruction* sort = usage.definition(take.operands[0], Op::kNative);
-      if (sort == nullptr || (sort->text != "pipe_rdd_sort" && sort->text != "pipe_rdd_sort_pairs")) return;
-      const Usage::Register& between = usage.of(take.operands[0]);
-      if (between.uses.size() == 1 && between.uses[0].scope == between.assignments[0].scope)
+      Instruction* sort = usage.only_producer(take, Op::kNative);
+      if (sort != nullptr && (sort->text == "pipe_rdd_sort" || sort->text == "pipe_rdd_sort_pairs"))
         found.emplace_back(sort, &take);
     });
     for (const auto& [sort, take] : found) sort_only_the_first(module, *sort, *take);

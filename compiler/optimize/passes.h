@@ -51,6 +51,14 @@ void fuse_narrow(Module& module);
 /// Work moves only where nothing that is printed or counted could tell.
 void fuse_lists(Module& module);
 
+/// Turns `groupByKey` into a combine where only a group's length and its Int sums, minima and maxima are
+/// used, so that rows are folded before the shuffle. A Float sum is left alone, since its order is the
+/// group's.
+void combine_groups(Module& module);
+
+/// Copies, to before an inner join, each test of the filter after it that needs only one side.
+void filter_early(Module& module);
+
 /// Projects away, before a shuffle, the fields of a value that nothing reads after it. The row loop before
 /// then stops computing them, and its source stops parsing them.
 void drop_unused_fields(Module& module);

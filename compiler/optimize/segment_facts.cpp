@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "compiler/lineage/builder.h"
-#include "compiler/optimize/usage.h"
+#include "compiler/optimize/guards.h"
 
 namespace pipec::ir {
 namespace {
@@ -37,9 +37,10 @@ class ConditionFinder {
       : module_(module), transform_(transform), step_(transform.regions[kStep]), usage_(step_) {}
 
   std::vector<SegmentFacts::Condition> find() {
-    for (const Instruction* guard = only_guard(step_); guard != nullptr;
-         guard = only_guard(guard->regions[0])) {
+    const Region* guarded = &step_;
+    while (const Instruction* guard = only_guard(module_, transform_, *guarded)) {
       assume(guard->operands[0]);
+      guarded = guard->regions.data();
     }
     return conditions_;
   }
@@ -47,29 +48,6 @@ class ConditionFinder {
   const Usage& usage() const { return usage_; }
 
  private:
-  bool matters(const Instruction& instruction) const {
-    if (own_effects(module_, instruction).any()) return true;
-    if (instruction.op == Op::kEmit && instruction.label == transform_.label) return true;
-    if (instruction.op == Op::kCopy && std::ranges::contains(transform_.state, instruction.results[0]))
-      return true;
-    return std::ranges::any_of(instruction.regions, [&](const Region& inner) { return matters(inner); });
-  }
-
-  bool matters(const Region& region) const {
-    return std::ranges::any_of(region.body, [&](const Instruction& inner) { return matters(inner); });
-  }
-
-  /// The `if` whose first branch holds all that matters in the region.
-  const Instruction* only_guard(const Region& region) const {
-    const Instruction* guard = nullptr;
-    for (const Instruction& instruction : region.body) {
-      if (!matters(instruction)) continue;
-      if (guard != nullptr || instruction.op != Op::kIf || matters(instruction.regions[1])) return nullptr;
-      guard = &instruction;
-    }
-    return guard;
-  }
-
   void assume(Reg truth) {
     const Usage::Register& reg = usage_.of(truth);
     if (reg.is_parameter || reg.assignments.empty()) return;
@@ -93,23 +71,12 @@ class ConditionFinder {
     }
   }
 
-  /// `a && b` is `if a { truth = b } else { truth = false }`.
   void assume_conjunction(Reg truth) {
-    if (usage_.of(truth).assignments.size() != 2) return;
-    const auto final_value = [&](const Region& branch) -> const Reg* {
-      const bool assigns = !branch.body.empty() && branch.body.back().op == Op::kCopy &&
-                           branch.body.back().results[0] == truth;
-      return assigns ? branch.body.back().operands.data() : nullptr;
-    };
     walk(step_, [&](const Instruction& choice) {
-      if (choice.op != Op::kIf) return;
-      const Reg* second = final_value(choice.regions[0]);
-      const Reg* otherwise = final_value(choice.regions[1]);
-      if (second == nullptr || otherwise == nullptr) return;
-      const Instruction* constant = usage_.definition(*otherwise, Op::kConstant);
-      if (constant == nullptr || constant->number != 0) return;
-      assume(choice.operands[0]);
-      assume(*second);
+      const std::optional<Conjunction> both = as_conjunction(choice, usage_);
+      if (!both || both->result != truth) return;
+      assume(both->first);
+      assume(both->second);
     });
   }
 

@@ -1,7 +1,5 @@
 #include "compiler/optimize/splice.h"
 
-#include <unordered_set>
-
 #include "compiler/lineage/builder.h"
 #include "compiler/optimize/usage.h"
 
@@ -15,18 +13,12 @@ bool is_worth_splicing(const Region& producer, Label label, const Region& consum
 
 void splice(Module& module, Region& producer, Label label, Region consumer,
             const std::function<bool(Reg)>& is_shared) {
-  std::unordered_set<Reg> assigned(consumer.parameters.begin(), consumer.parameters.end());
-  walk(consumer, [&](const Instruction& instruction) {
-    assigned.insert_range(instruction.results);
-    for (const Region& inner : instruction.regions) assigned.insert_range(inner.parameters);
-  });
-  const auto is_own = [&](Reg reg) { return assigned.contains(reg) && !is_shared(reg); };
-
   std::size_t remaining = count_jumps(producer, Op::kEmit, label);
   // In place, since callers hold pointers to other instructions.
   walk_and_edit(producer, [&](Instruction& emit) {
     if (emit.op != Op::kEmit || emit.label != label) return;
-    Region copy = --remaining == 0 ? std::exchange(consumer, {}) : cloned(module, consumer, is_own);
+    Region copy = --remaining == 0 ? std::exchange(consumer, {})
+                                   : cloned_with_own_registers(module, consumer, is_shared);
     replace_in_place(module, emit, [&](Builder& builder) {
       builder.assign(std::exchange(copy.parameters, {}), emit.operands);
       builder.add({.op = Op::kBlock, .label = module.new_label()}).regions.push_back(std::move(copy));

@@ -71,6 +71,19 @@ Instruction* Usage::definition(Reg reg, Op op) const {
   return instruction->op == op ? instruction : nullptr;
 }
 
+Instruction* Usage::only_producer(const Instruction& consumer, Op op) const {
+  const Register& between = of(consumer.operands[0]);
+  Instruction* producer = definition(consumer.operands[0], op);
+  const bool is_only = producer != nullptr && between.uses.size() == 1 &&
+                       between.uses[0].scope == between.assignments[0].scope;
+  return is_only ? producer : nullptr;
+}
+
+bool Usage::is_made_for(Reg reg, Reg result) const {
+  return is_assigned_once(reg) && !of(reg).is_parameter &&
+         of(reg).assignments[0].scope == of(result).assignments[0].scope;
+}
+
 bool Usage::is_assigned_between(Reg reg, Position from, Position to) const {
   const std::vector<Mention>& assignments = of(reg).assignments;
   const auto next = std::ranges::upper_bound(assignments, from, {}, &Mention::position);
@@ -130,6 +143,17 @@ Region cloned(Module& module, const Region& region, const std::function<bool(Reg
       instruction.label = found->second;
   });
   return copy;
+}
+
+Region cloned_with_own_registers(Module& module, const Region& region,
+                                 const std::function<bool(Reg)>& is_shared) {
+  std::unordered_set<Reg> assigned(region.parameters.begin(), region.parameters.end());
+  walk(region, [&](const Instruction& instruction) {
+    assigned.insert_range(instruction.results);
+    for (const Region& inner : instruction.regions) assigned.insert_range(inner.parameters);
+  });
+  return cloned(module, region,
+                [&](Reg reg) { return assigned.contains(reg) && !(is_shared && is_shared(reg)); });
 }
 
 std::size_t count_jumps(const Region& region, Op op, Label label) {

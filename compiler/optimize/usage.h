@@ -34,6 +34,10 @@ class Usage {
   bool is_assigned_once(Reg reg) const { return of(reg).assignments.size() == 1; }
   /// The instruction that gives the register its only value, if that is an `op`.
   Instruction* definition(Reg reg, Op op) const;
+  /// The `op` that makes the instruction's first operand for it alone, and just as often as it runs.
+  Instruction* only_producer(const Instruction& consumer, Op op) const;
+  /// Whether a register is made anew each time that `result` is. If not, a loop may be reusing it.
+  bool is_made_for(Reg reg, Reg result) const;
   /// The position of the last instruction within the one at `position`.
   Position end_of(Position position) const { return ends_[position]; }
   /// Whether the register is assigned after `from` and before `to`.
@@ -59,6 +63,11 @@ void substitute(Region& region, const std::unordered_map<Reg, Reg>& replacements
 /// A copy in which all the labels and registers that the region declares are new. A register is the region's
 /// own if `is_own` says so.
 Region cloned(Module& module, const Region& region, const std::function<bool(Reg)>& is_own);
+
+/// A copy with new registers for all that the region assigns, but for those that `is_shared` with the code
+/// around it.
+Region cloned_with_own_registers(Module& module, const Region& region,
+                                 const std::function<bool(Reg)>& is_shared = nullptr);
 
 std::size_t count_jumps(const Region& region, Op op, Label label);
 

@@ -142,7 +142,9 @@ class Generator:
         if "$ " in templates[0]:
             scopes[-1] = scope.adding(name, TEXT)
         parts = [self.expression(kind, inner, depth - 1) for kind, inner in zip(kinds, scopes, strict=True)]
-        templates = [t.replace("#", number).replace("${", "\0").replace("$", name).replace("\0", "${") for t in templates]
+        templates = [
+            t.replace("#", number).replace("${", "\0").replace("$", name).replace("\0", "${") for t in templates
+        ]
         return [template.format(*(part[i] for part in parts), **more) for i, template in enumerate(templates)]
 
     def expression(self, kind, scope, depth=2):
