@@ -168,7 +168,7 @@ Words Emitter::reserve(ir::Reg list, llvm::Value* extra) {
     needs_runtime = ir_.CreateLoad(ir_.getInt1Ty(), is_lacking);
   }
   return update_when(needs_runtime, list, [&](llvm::Value* address) {
-    call("pipe_list_reserve", {type_pointer(program_.type_of(list)), address, extra});
+    call("pipe_list_reserve", {type_pointer(program_.type_of(list)), address, extra, unit_.site(site_)});
   });
 }
 

@@ -59,11 +59,12 @@ class LoopFuser {
     });
   }
 
-  bool fuse_within(Region& region) {
+  bool fuse_within(Region& region, bool is_in_row_loop) {
     bool has_changed = false;
     for (Instruction& instruction : region.body) {
-      for (Region& inner : instruction.regions) has_changed |= fuse_within(inner);
-      if (instruction.op == Op::kForEach) has_changed |= try_to_fuse(instruction);
+      const bool is_node = instruction.op == Op::kTransform || instruction.op == Op::kCombine;
+      for (Region& inner : instruction.regions) has_changed |= fuse_within(inner, is_in_row_loop || is_node);
+      if (instruction.op == Op::kForEach) has_changed |= try_to_fuse(instruction, region, is_in_row_loop);
     }
     return has_changed;
   }
@@ -75,7 +76,13 @@ class LoopFuser {
     return own_effects(module_, instruction).acts;
   }
 
-  bool try_to_fuse(Instruction& loop) {
+  /// Whether the loop runs to its end whenever the List is made.
+  static bool reads_all(const Region& region, const Instruction* list, const Instruction* loop) {
+    return std::less_equal{}(region.body.data(), list) && std::less{}(list, loop) &&
+           std::all_of(list + 1, loop + 1, is_closed);
+  }
+
+  bool try_to_fuse(Instruction& loop, const Region& region, bool is_in_row_loop) {
     Instruction* list = usage_.only_producer(loop, Op::kGenerate);
     if (list == nullptr) return false;
 
@@ -85,6 +92,8 @@ class LoopFuser {
     const Effects effects = effects_of(module_, list->regions[0]);
     const bool passes_an_act = acts_before_[last + 1] > acts_before_[between.assignments[0].position];
     if (effects.acts || (effects.fails && passes_an_act)) return false;
+    // Only the work of an RDD may be skipped with the errors in it.
+    if (effects.fails && !is_in_row_loop && !reads_all(region, list, &loop)) return false;
     if (!is_worth_splicing(list->regions[0], list->label, loop.regions[0])) return false;
 
     const auto is_outside = [&](const Usage::Mention& mention) {
@@ -203,7 +212,7 @@ void fuse_lists(Module& module) {
     has_changed = false;
     for (Function& function : module.functions) {
       has_changed |= answer_from_definitions(module, function.region);
-      has_changed |= LoopFuser(module, function.region).fuse_within(function.region);
+      has_changed |= LoopFuser(module, function.region).fuse_within(function.region, false);
       has_changed |= pick_items(module, function.region);
     }
     if (has_changed) simplify(module);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <unordered_set>
 
 #include "compiler/lineage/builder.h"
 #include "compiler/optimize/passes.h"
@@ -8,30 +7,11 @@
 namespace pipec::ir {
 namespace {
 
-bool contains(const Region& region, const std::function<bool(const Instruction&)>& is_wanted) {
-  return std::ranges::any_of(region.body, [&](const Instruction& instruction) {
-    return is_wanted(instruction) || std::ranges::any_of(instruction.regions, [&](const Region& inner) {
-             return contains(inner, is_wanted);
-           });
-  });
-}
-
 /// A round that prints or runs an RDD operation takes far longer over that than over its own code.
 bool is_hot_loop(const Instruction& loop) {
   if (loop.op != Op::kLoop || loop.is_cold) return false;
   return std::ranges::none_of(loop.regions[0].body, [](const Instruction& inner) {
     return inner.op == Op::kNative && inner.effects.acts;
-  });
-}
-
-/// Whether nothing within it jumps out of it.
-bool is_closed(const Instruction& instruction) {
-  std::unordered_set<Label> blocks = {instruction.label};
-  return std::ranges::none_of(instruction.regions, [&](const Region& region) {
-    return contains(region, [&](const Instruction& inner) {
-      if (inner.op == Op::kBlock) blocks.insert(inner.label);
-      return inner.op == Op::kExit && !blocks.contains(inner.label);
-    });
   });
 }
 

@@ -48,7 +48,8 @@ void fuse_narrow(Module& module);
 ///   before:  xs = generate { f; emit x }    for-each xs { g }
 ///   after:   f; g(x)
 ///
-/// Work moves only where nothing that is printed or counted could tell.
+/// Work moves only where nothing that is printed or counted could tell, and outside row loops no failure is
+/// skipped.
 void fuse_lists(Module& module);
 
 /// Turns `groupByKey` into a combine where only a group's length and its Int sums, minima and maxima are

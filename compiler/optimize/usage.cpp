@@ -156,6 +156,18 @@ Region cloned_with_own_registers(Module& module, const Region& region,
                 [&](Reg reg) { return assigned.contains(reg) && !(is_shared && is_shared(reg)); });
 }
 
+bool is_closed(const Instruction& instruction) {
+  std::unordered_set<Label> blocks = {instruction.label};
+  bool stays_within = instruction.op != Op::kExit;
+  for (const Region& region : instruction.regions) {
+    walk(region, [&](const Instruction& inner) {
+      if (inner.op == Op::kBlock) blocks.insert(inner.label);
+      stays_within &= inner.op != Op::kExit || blocks.contains(inner.label);
+    });
+  }
+  return stays_within;
+}
+
 std::size_t count_jumps(const Region& region, Op op, Label label) {
   std::size_t count = 0;
   walk(region,

@@ -69,6 +69,9 @@ Region cloned(Module& module, const Region& region, const std::function<bool(Reg
 Region cloned_with_own_registers(Module& module, const Region& region,
                                  const std::function<bool(Reg)>& is_shared = nullptr);
 
+/// Whether nothing within the instruction jumps out of it.
+bool is_closed(const Instruction& instruction);
+
 std::size_t count_jumps(const Region& region, Op op, Label label);
 
 }  // namespace pipec::ir

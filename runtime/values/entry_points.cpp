@@ -52,8 +52,13 @@ void pipe_list_append(const Type* list_type, List* list, const List* more) {
   list->size_and_flags += added;
 }
 
-void pipe_list_reserve(const Type* list_type, List* list, std::int64_t extra) {
-  reserve(list_type->parts[0], *list, extra);
+void pipe_list_reserve(const Type* list_type, List* list, std::int64_t extra, Site site) {
+  try {
+    reserve(list_type->parts[0], *list, extra);
+  } catch (JobError& error) {
+    error.site = site;
+    throw;
+  }
 }
 
 const Word* pipe_map_find(const Type* map_type, const List* map, const Word* key) {
