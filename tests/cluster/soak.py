@@ -10,7 +10,7 @@ import sys
 import time
 from collections import Counter
 
-from harness import Workspace, launched
+from job_runs import Workspace, launched
 
 JOBS = ["word_count", "join", "sort_and_save", "pagerank"]
 

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import unittest
 
-from harness import Workspace, launched
+from job_runs import Workspace, launched
 
 HOSTS = 3
 

@@ -4,7 +4,7 @@ import signal
 import subprocess
 import unittest
 
-from harness import ALONE, HERE, Workspace, is_running, launched, wait_for
+from job_runs import ALONE, HERE, Workspace, is_running, launched, wait_for
 
 
 class LauncherTest(unittest.TestCase):

@@ -5,7 +5,7 @@ import random
 import re
 import unittest
 
-from harness import Outcome, Workspace, launched, under_mpirun
+from job_runs import Outcome, Workspace, launched, under_mpirun
 
 ULFM = ("--with-ft", "ulfm")
 
