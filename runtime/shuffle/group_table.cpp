@@ -8,6 +8,7 @@
 namespace pipec::rt {
 namespace {
 
+constexpr std::size_t kTellingRows = 64;
 constexpr std::size_t kMostReservedKeys = 256 << 10;
 
 template <typename Width>
@@ -53,7 +54,7 @@ void GroupTable::count(const Pile& pile, int pile_side, Side& side) {
   auto* ids = side.ids.data<KeyId>();
   pile.for_each(pile_side, [&](KeyedRows rows) {
     std::uint32_t founders[kBatchRows];
-    const bool is_first = keys_.size() == 0;
+    const bool is_first = keys_.size() == 0 && rows.count >= kTellingRows;
     if (keys_.insert(rows, ids, founders) == rows.count && is_first) {
       // The keys look distinct, as those of a join's built side often are.
       keys_.reserve(std::min(pile.rows(pile_side), kMostReservedKeys));

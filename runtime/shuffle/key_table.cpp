@@ -170,13 +170,22 @@ template <typename Width>
                                                std::span<std::uint32_t> unsettled) {
   const Slots slots = this->slots();
   const std::size_t entry_words = entry_words_;
+  const Word* const entries = entry(0);
   Word* next_entry = entry(size_ + 1);
   auto last_id = static_cast<KeyId>(size_);
   std::uint32_t* founders = unsettled.data();
   for (const std::uint32_t row : unsettled) {
     const KeyHash hash = hashes[row];
+    if (row > 0 && hash == hashes[row - 1] &&
+        same_words(rows[row], rows[row - 1], width)) {  // As in sorted input.
+      ids[row] = ids[row - 1];
+      continue;
+    }
     Slot* slot = slots.plain_vacancy(hash);
-    if (slot == nullptr) [[unlikely]] {
+    if (slot == nullptr) {
+      // An earlier row of this batch may have added the key.
+      const KeyId likely = ids[row] = slots.likely_id(hash);
+      if (likely != 0 && same_words(entries + likely * entry_words, rows[row], width)) continue;
       slot = search(rows[row], hash);
       ids[row] = *slot & slots.id_mask;
       if (*slot != 0) continue;

@@ -32,7 +32,7 @@ class NoveltySketch {
 /// are. It works in up to four phases, each with a Runs of its own, so that the rows of a key keep their
 /// order:
 ///
-///   0. states, until the hit rate foretells more keys than a table holds;
+///   0. states, until the hit rate foretells more keys than a table holds, or states only hoard their values;
 ///   1. raw rows, until a sketch shows that keys do come again, as they do when the input cycles through
 ///   them;
 ///   2. states, until a table fills with little gain;
