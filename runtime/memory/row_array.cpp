@@ -12,12 +12,13 @@ bool RowArray::push(Batch batch) {
   Word* row = rows_.data<Word>() + count_ * layout_.words();
   std::copy_n(batch.rows, batch.count * layout_.words(), row);
   if (layout_.has_heap(batch)) {
-    for (std::size_t i = 0; i < batch.count; ++i, row += layout_.words()) {
-      const std::size_t bytes = layout_.heap_bytes(row);
-      if (bytes > heap_room_) open_chunk(bytes);
-      heap_ = layout_.flatten(row, heap_);
-      heap_room_ -= bytes;
-      heap_bytes_ += bytes;
+    for (std::size_t left = batch.count; left > 0;) {
+      const RowLayout::Flattened done = layout_.flatten(row, left, free_heap_, nullptr);
+      free_heap_ = free_heap_.subspan(done.heap_bytes);
+      heap_bytes_ += done.heap_bytes;
+      row += done.rows * layout_.words();
+      left -= done.rows;
+      if (left > 0) open_chunk(layout_.heap_bytes(row));
     }
   }
   count_ += batch.count;
@@ -32,7 +33,8 @@ void RowArray::reserve(std::size_t rows) {
 }
 
 void RowArray::clear() {
-  count_ = chunks_used_ = heap_room_ = heap_bytes_ = 0;
+  count_ = chunks_used_ = heap_bytes_ = 0;
+  free_heap_ = {};
 }
 
 void RowArray::open_chunk(std::size_t bytes) {
@@ -44,8 +46,7 @@ void RowArray::open_chunk(std::size_t bytes) {
   if (chunk.size() < bytes) {
     chunk = Buffer(std::max(bytes, std::clamp(heap_bytes_, kSmallestChunk, kLargestChunk)));
   }
-  heap_ = chunk.data();
-  heap_room_ = chunk.size();
+  free_heap_ = {chunk.data(), chunk.size()};
 }
 
 }  // namespace pipec::rt

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "runtime/memory/budget.h"
@@ -34,8 +35,7 @@ class RowArray final : public RowSink {
   std::size_t count_ = 0;
   std::vector<Buffer> chunks_;  // Of the heap.
   std::size_t chunks_used_ = 0;
-  std::byte* heap_ = nullptr;
-  std::size_t heap_room_ = 0;
+  std::span<std::byte> free_heap_;
   std::size_t heap_bytes_ = 0;
 };
 

@@ -33,6 +33,30 @@ bool RowLayout::has_heap(Batch batch) const {
   return false;
 }
 
+RowLayout::Flattened RowLayout::flatten(Word* rows, std::size_t count, std::span<std::byte> heap,
+                                        std::uint32_t* heap_words) const {
+  const auto flatten_all = [=, words = words_](const auto& size_of, const auto& flatten_one) {
+    Flattened done = {};
+    for (Word* row = rows; done.rows < count; ++done.rows, row += words) {
+      const std::size_t bytes = size_of(row);
+      if (bytes > heap.size() - done.heap_bytes) break;
+      flatten_one(row, heap.data() + done.heap_bytes);
+      if (heap_words != nullptr) heap_words[done.rows] = static_cast<std::uint32_t>(bytes / sizeof(Word));
+      done.heap_bytes += bytes;
+    }
+    return done;
+  };
+  // Copies of the usual one or two Blocks stay in registers.
+  const auto with_blocks = [&](const auto... blocks) {
+    return flatten_all([=](const Word* row) { return (padded(blocks.bytes(row)) + ...); },
+                       [=](Word* row, std::byte* at) { ((at = blocks.flatten(row, at)), ...); });
+  };
+  if (!nested_ && blocks_.size() == 1) return with_blocks(blocks_[0]);
+  if (!nested_ && blocks_.size() == 2) return with_blocks(blocks_[0], blocks_[1]);
+  return flatten_all([&](const Word* row) { return heap_bytes(row); },
+                     [&](Word* row, std::byte* at) { flatten(row, at); });
+}
+
 void check_row_fits(const Type* type, std::size_t heap_bytes) {
   constexpr std::size_t kAlwaysFits = std::size_t{64} << 20;
   constexpr std::size_t kLargestRow = std::size_t{16} << 30;  // A page counts its words in 32 bits.

@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstring>
+#include <span>
 #include <type_traits>
 #include <vector>
 
@@ -23,20 +25,21 @@ void with_row_width(std::size_t words, const auto& body) {
 }
 
 /// Like memcpy, but without a call for the short blocks that rows point to.
-inline void copy_short(void* to, const void* from, std::size_t bytes) {
+[[gnu::always_inline]] inline void copy_short(void* to, const void* from, std::size_t bytes) {
   constexpr std::size_t kStep = 16;
-  if (bytes < kStep || bytes > 4 * kStep) {
-    std::memcpy(to, from, bytes);
-    return;
-  }
-  const auto copy_step = [&](std::size_t at) {
-    std::memcpy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, kStep);
+  const auto copy = [&](std::size_t at, auto size) {
+    std::memcpy(static_cast<char*>(to) + at, static_cast<const char*>(from) + at, size);
   };
-  const std::size_t last = bytes - kStep;
-  copy_step(0);
-  copy_step(last < kStep ? last : kStep);
-  copy_step(last < 2 * kStep ? last : 2 * kStep);
-  copy_step(last);
+  if (bytes >= kStep && bytes <= 4 * kStep) {
+    const std::size_t last = bytes - kStep;
+    for (const std::size_t at : {0UZ, std::min(last, kStep), std::min(last, 2 * kStep), last})
+      copy(at, kStep);
+  } else if (bytes > 4 * kStep && bytes <= 8 * kStep) {
+    copy(0, 4 * kStep);
+    copy(bytes - 4 * kStep, 4 * kStep);
+  } else {
+    copy(0, bytes);
+  }
 }
 
 /// Flattens rows of one type (see value_ops.h). What a row points to is called its heap. Rows that point only
@@ -63,18 +66,18 @@ class RowLayout {
   /// Repoints `row`, a bitwise copy, at a copy of its heap. Gives the end of that.
   std::byte* flatten(Word* row, std::byte* heap) const {
     if (nested_) return rt::flatten(type_, row, heap);
-    for (const Block& block : blocks_) {
-      auto& reference = *reinterpret_cast<Reference*>(row + block.offset);
-      if (const std::size_t bytes = block.bytes(row); bytes > 0) {
-        copy_short(heap, reference.data, bytes);
-        reference = {heap, reference.size_and_flags & ~kOwnedBit};
-        heap += padded(bytes);
-      } else if (!block.is_string) {
-        reference = {};
-      }
-    }
+    for (const Block& block : blocks_) heap = block.flatten(row, heap);
     return heap;
   }
+
+  struct Flattened {
+    std::size_t rows;
+    std::size_t heap_bytes;
+  };
+  /// The same for as many rows as have room at `heap`. Unless `heap_words` is null,
+  /// it gets the size of each row's heap.
+  Flattened flatten(Word* rows, std::size_t count, std::span<std::byte> heap,
+                    std::uint32_t* heap_words) const;
 
   /// Mends flattened rows whose heap has moved.
   void relocate(Word* rows, std::size_t count, std::ptrdiff_t distance) const {
@@ -93,6 +96,18 @@ class RowLayout {
       const Word size_and_flags = row[offset + 1];
       if (is_string && (size_and_flags & String::kLongBit) == 0) return 0;
       return (size_and_flags & (String::kLongBit - 1)) * item_bytes;
+    }
+
+    std::byte* flatten(Word* row, std::byte* heap) const {
+      auto& reference = *reinterpret_cast<Reference*>(row + offset);
+      const std::size_t size = bytes(row);
+      if (size > 0) {
+        copy_short(heap, reference.data, size);
+        reference = {heap, reference.size_and_flags & ~kOwnedBit};
+      } else if (!is_string) {
+        reference = {};
+      }
+      return heap + padded(size);
     }
 
     int offset;

@@ -54,21 +54,18 @@ std::size_t Staging::flatten_rows(Word* rows, std::size_t count) {
   auto* heap_words = heap_words_.data<std::uint32_t>();
   if (heap_used_ == 0) std::fill_n(heap_words, count_, 0);
 
-  std::size_t used = heap_used_;
-  std::size_t taken = 0;
-  for (Word* row = rows; taken < count; ++taken, row += layout_.words()) {
-    const std::size_t bytes = layout_.heap_bytes(row);
-    if (used + bytes + (count_ + taken) * layout_.row_bytes() > capacity_) [[unlikely]] {
-      if (count_ + taken > 0) break;
-      check_row_fits(layout_.type(), bytes);
-      heap_ = Buffer(bytes);
-    }
-    layout_.flatten(row, heap_.data() + used);
-    heap_words[count_ + taken] = static_cast<std::uint32_t>(bytes / sizeof(Word));
-    used += bytes;
+  const std::size_t room = capacity_ - std::min(capacity_, heap_used_ + count_ * layout_.row_bytes());
+  if (room == 0) return 0;
+  RowLayout::Flattened done =
+      layout_.flatten(rows, count, {heap_.data() + heap_used_, room}, heap_words + count_);
+  if (done.rows == 0 && empty()) {  // A row larger than a page gets one of its own.
+    const std::size_t bytes = layout_.heap_bytes(rows);
+    check_row_fits(layout_.type(), bytes);
+    heap_ = Buffer(bytes);
+    done = layout_.flatten(rows, 1, {heap_.data(), bytes}, heap_words);
   }
-  heap_used_ = used;
-  return taken;
+  heap_used_ += done.heap_bytes;
+  return done.rows;
 }
 
 std::shared_ptr<Page> Staging::seal() {
