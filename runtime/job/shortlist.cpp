@@ -1,7 +1,9 @@
 // The natives of stdlib/rdd_ranking.pipe. An entry starts with its key.
 #include <algorithm>
+#include <span>
 #include <vector>
 
+#include "runtime/values/natives/sorting.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
@@ -10,20 +12,21 @@ namespace {
 /// Up to this size, a shortlist is kept sorted by insertion and has no other entries.
 constexpr std::int64_t kShortListSize = 32;
 
-using Entries = std::vector<const Word*>;
-
-void gather(Entries& entries, const Type* entry, const List& list) {
-  for (std::int64_t i = 0; i < list.length(); ++i) entries.push_back(list.items() + i * entry->words);
+void truncate(const Type* entry, List& list, std::int64_t length) {
+  const std::int64_t dropped = list.length() - length;
+  if (dropped <= 0) return;
+  release(entry, list.items() + length * entry->words, dropped);
+  list.size_and_flags -= dropped;
 }
 
-List least_of(Entries entries, const Type* key, const Type* entry, std::int64_t n) {
-  std::stable_sort(entries.begin(), entries.end(),
-                   [key](const Word* a, const Word* b) { return compare(key, a, b) < 0; });
-  const std::int64_t length = std::clamp<std::int64_t>(n, 0, std::ssize(entries));
-  const List least = make_list(entry, length);
-  for (std::int64_t i = 0; i < length; ++i)
-    std::copy_n(entries[i], entry->words, least.items() + i * entry->words);
-  retain(entry, least.items(), length);
+List least_of(const Type* key, const Type* entry, const List& entries, std::int64_t n) {
+  std::vector<Word> keys(entries.length() * key->words);
+  for (std::int64_t i = 0; i < entries.length(); ++i) {
+    std::copy_n(entries.items() + i * entry->words, key->words, keys.data() + i * key->words);
+  }
+  const List borrowed_keys{{keys.data(), static_cast<Word>(entries.length())}};
+  List least = sorted_by_keys(entry, entries, key, borrowed_keys, true);
+  truncate(entry, least, std::max<std::int64_t>(n, 0));
   return least;
 }
 
@@ -41,17 +44,18 @@ void sink_last(const Type* key, const Type* entry, const List& list) {
 extern "C" {
 
 void pipe_least_entries(List* result, const Type* key, const Type* entry, const List* list, std::int64_t n) {
-  Entries entries;
-  gather(entries, entry, *list);
-  *result = least_of(std::move(entries), key, entry, n);
+  *result = least_of(key, entry, *list, n);
 }
 
 void pipe_least_of_shortlists(List* result, const Type* key, const Type* entry, const List* shortlists,
                               std::int64_t n) {
-  Entries entries;
-  const auto* lists = static_cast<const List*>(shortlists->data);
-  for (std::int64_t i = 0; i < shortlists->length(); ++i) gather(entries, entry, lists[i]);
-  *result = least_of(std::move(entries), key, entry, n);
+  std::vector<Word> words;
+  Word count = 0;
+  for (const List& list : std::span(static_cast<const List*>(shortlists->data), shortlists->length())) {
+    words.insert(words.end(), list.items(), list.items() + list.length() * entry->words);
+    count += list.length();
+  }
+  *result = least_of(key, entry, List{{words.data(), count}}, n);
 }
 
 void pipe_shortlist_add(const Type* key, const Type* entry, List* shortlist, const Word* added,
@@ -64,12 +68,10 @@ void pipe_shortlist_add(const Type* key, const Type* entry, List* shortlist, con
   const std::int64_t length = shortlist->length();
   if (n <= kShortListSize) {
     sink_last(key, entry, *shortlist);
-    if (length <= n) return;
-    release(entry, slot);
-    --shortlist->size_and_flags;
+    truncate(entry, *shortlist, n);
   } else if (length == n || length - n >= n) {
     const List longer = *shortlist;
-    pipe_least_entries(shortlist, key, entry, &longer, n);
+    *shortlist = least_of(key, entry, longer, n);
     release(Type::of(Kind::kList, {entry}), reinterpret_cast<const Word*>(&longer));
   }
 }
