@@ -58,6 +58,7 @@ char* write_unsigned(char* out, Word number) {
 char* write_if_few_decimals(char* out, double magnitude) {
   constexpr Word kScale = 1'000'000;
   if (!(magnitude >= 1e-4 && magnitude < 1e9) && magnitude != 0) return nullptr;
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): only a guess, which the next line checks.
   const auto scaled = static_cast<std::int64_t>(magnitude * kScale + 0.5);
   if (static_cast<double>(scaled) / kScale != magnitude) return nullptr;
   out = write_unsigned(out, scaled / kScale);

@@ -23,6 +23,7 @@ char* write_fixed_quickly(char* out, double number, int decimals) {
   if (decimals > 8) return nullptr;
   const double scaled = std::fabs(number) * digits::kFloatPowersOfTen[decimals];
   if (!(scaled < 1e12)) return nullptr;
+  // NOLINTNEXTLINE(bugprone-incorrect-roundings): the next line turns down whatever lies near a half.
   const auto rounded = static_cast<std::int64_t>(scaled + 0.5);
   if (std::fabs(scaled - static_cast<double>(rounded)) > 0.499) return nullptr;
   if (std::signbit(number)) *out++ = '-';

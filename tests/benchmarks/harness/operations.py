@@ -201,6 +201,12 @@ LIBRARY = [
     ),
     column("List sorted", "r.line.words().sorted()", "list_sort(string_to_array(line, ' '))"),
     column("List mkString", 'r.line.words().mkString("-")', "array_to_string(string_to_array(line, ' '), '-')"),
+    per_row("toInt", "r.clock.substring(6, 10).toInt()", "CAST(substr(clock, 7, 4) AS BIGINT)"),
+    column("trim", "r.line.trim()", "trim(line)"),
+    column("urlDecode", "r.line.urlDecode()", "url_decode(line)"),
+    column("splitPattern", 'r.line.splitPattern("[a-c] ")', "regexp_split_to_array(line, '[a-c] ')"),
+    per_row("List median", "[r.v, r.id, 500].median()", "list_median([v, id, 500])"),
+    column("List distinct", "(0..8).map(n => n * r.v % 6).distinct()", "list_distinct([n * v % 6 FOR n IN range(8)])"),
     per_row("Set", "r.line.chars().toSet().length()", "list_unique(string_split(line, ''))"),
     per_row("Map", "[(1, r.v), (2, r.id)].toMap()[1 + r.id % 2]", "MAP([1, 2], [v, id])[1 + id % 2]"),
 ]
