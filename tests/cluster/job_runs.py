@@ -7,6 +7,7 @@ import signal
 import subprocess
 import tempfile
 import time
+import unittest
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -146,3 +147,12 @@ class Workspace:
                 raise RuntimeError(outcome.stderr)
             self._clean_outcomes[job] = outcome
         return self._clean_outcomes[job]
+
+
+class ClusterTest(unittest.TestCase):
+    workspace: Workspace
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.workspace = Workspace(rows=20_000)
+        cls.addClassCleanup(cls.workspace.close)

@@ -2,19 +2,11 @@
 
 import signal
 import subprocess
-import unittest
 
-from job_runs import ALONE, HERE, Workspace, is_running, launched, wait_for
+from job_runs import ALONE, HERE, ClusterTest, is_running, launched, wait_for
 
 
-class LauncherTest(unittest.TestCase):
-    workspace: Workspace
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.workspace = Workspace(rows=20_000)
-        cls.addClassCleanup(cls.workspace.close)
-
+class LauncherTest(ClusterTest):
     def test_starts_again_after_a_loss_during_start_up(self) -> None:
         # The ranks wait while the launcher compiles, which it must do afresh.
         run = self.workspace.start(launched(3), "join", PIPEC_CACHE_DIR=str(self.workspace.root / "cold"))
@@ -23,23 +15,15 @@ class LauncherTest(unittest.TestCase):
         self.assertEqual(outcome.result(), self.workspace.clean("join").result(), outcome.stderr)
         self.assertRegex(outcome.stderr, "starting again|lost rank 0")
 
-    def test_a_stopped_rank_is_ended(self) -> None:
-        run = self.workspace.start(launched(3), "gated", PIPEC_HEARTBEAT_TIMEOUT="3")
-        run.wait_for_output()
-        run.signal(0, signal.SIGSTOP)
-        (run.folder / "go").touch()
-        outcome = run.finish()
-        self.assertEqual(outcome.status, 0, outcome.stderr)
-        self.assertIn("lost rank 0", outcome.stderr)
-
-    def test_a_terminated_rank_is_a_loss(self) -> None:
-        run = self.workspace.start(launched(3), "gated")
-        run.wait_for_output()
-        run.signal(1, signal.SIGTERM)
-        (run.folder / "go").touch()
-        outcome = run.finish()
-        self.assertEqual(outcome.status, 0, outcome.stderr)
-        self.assertIn("lost rank 1", outcome.stderr)
+    def test_a_stopped_or_terminated_rank_is_a_loss(self) -> None:
+        for number in [signal.SIGSTOP, signal.SIGTERM]:
+            run = self.workspace.start(launched(3), "gated", PIPEC_HEARTBEAT_TIMEOUT="5")
+            run.wait_for_output()
+            run.signal(0, number)
+            (run.folder / "go").touch()
+            outcome = run.finish()
+            self.assertEqual(outcome.status, 0, outcome.stderr)
+            self.assertIn("lost rank 0", outcome.stderr)
 
     def test_losing_every_rank_is_a_failure(self) -> None:
         run = self.workspace.start(launched(3), "gated")

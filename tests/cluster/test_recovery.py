@@ -3,9 +3,8 @@
 import json
 import random
 import re
-import unittest
 
-from job_runs import Outcome, Workspace, launched, under_mpirun
+from job_runs import ClusterTest, Outcome, launched, under_mpirun
 
 ULFM = ("--with-ft", "ulfm")
 
@@ -14,14 +13,7 @@ def rebuilt(outcome: Outcome) -> int:
     return sum(map(int, re.findall(r"rebuilt (\d+) partition", outcome.stderr)))
 
 
-class RecoveryTest(unittest.TestCase):
-    workspace: Workspace
-
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.workspace = Workspace(rows=20_000)
-        cls.addClassCleanup(cls.workspace.close)
-
+class RecoveryTest(ClusterTest):
     def survive(self, job: str, kills: str, runner: list[str] | None = None, **variables: str) -> Outcome:
         """`kills` lists RANK:POINT:VISIT, all of which must be reached."""
         clean = self.workspace.clean(job)
