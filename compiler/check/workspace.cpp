@@ -8,7 +8,6 @@
 #include "compiler/check/library.h"
 #include "compiler/support/files.h"
 #include "compiler/support/unicode.h"
-#include "compiler/syntax/archive.h"
 #include "compiler/syntax/parser.h"
 
 namespace pipec {
@@ -34,7 +33,7 @@ std::expected<std::string, std::string> read_import(const fs::path& path, int de
 
 }  // namespace
 
-Workspace::Workspace() : checker_(ast::load(kLibraryArchive, sources_, arena_)) {}
+Workspace::Workspace() : checker_(library_files()) {}
 
 Workspace::Result Workspace::check(SourceFile source, Options options) {
   checker_.diagnostics() = {};

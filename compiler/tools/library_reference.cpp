@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "compiler/check/library.h"
-#include "compiler/syntax/archive.h"
 
 namespace pipec {
 namespace {
@@ -64,11 +63,9 @@ std::string entries_of(const ast::Node& file) {
 }  // namespace
 
 std::string library_reference() {
-  std::deque<SourceFile> sources;
-  ast::Arena arena;
   std::string contents = "| Section | Holds |\n| --- | --- |\n";
   std::string sections;
-  for (const ast::Node* file : ast::load(kLibraryArchive, sources, arena)) {
+  for (const ast::Node* file : library_files()) {
     const std::string entries = entries_of(*file);
     if (entries.empty()) continue;
     const std::string_view stem = stem_of(file->span.file->path);
