@@ -30,13 +30,15 @@ List least_of(const Type* key, const Type* entry, const List& entries, std::int6
   return least;
 }
 
-/// Moves the last entry to its sorted place, after its equals.
-void sink_last(const Type* key, const Type* entry, const List& list) {
+/// Opens a gap for `added` in a sorted List, after its equals, by shifting the rest over the last entry.
+Word* open_gap(const Type* key, const Type* entry, const List& list, const Word* added) {
   const int words = entry->words;
   Word* const last = list.items() + (list.length() - 1) * words;
-  Word* place = last;
-  while (place != list.items() && compare(key, last, place - words) < 0) place -= words;
-  std::rotate(place, last, last + words);
+  // In sorted input, each entry that gets this far is the least yet.
+  Word* gap = last != list.items() && compare(key, added, list.items()) < 0 ? list.items() : last;
+  while (gap != list.items() && compare(key, added, gap - words) < 0) gap -= words;
+  std::copy_backward(gap, last, last + words);
+  return gap;
 }
 
 }  // namespace
@@ -60,14 +62,17 @@ void pipe_least_of_shortlists(List* result, const Type* key, const Type* entry, 
 
 void pipe_shortlist_add(const Type* key, const Type* entry, List* shortlist, const Word* added,
                         std::int64_t n) {
-  Word* const slot = push_item(entry, *shortlist);
+  const bool is_short = n <= kShortListSize;
+  Word* slot = push_item(entry, *shortlist);
+  if (is_short) slot = open_gap(key, entry, *shortlist, added);
   std::copy_n(added, entry->words, slot);
-  retain(entry, slot);
-  detach(entry, slot);
+  if (!entry->is_plain()) {
+    retain(entry, slot);
+    detach(entry, slot);
+  }
 
   const std::int64_t length = shortlist->length();
-  if (n <= kShortListSize) {
-    sink_last(key, entry, *shortlist);
+  if (is_short) {
     truncate(entry, *shortlist, n);
   } else if (length == n || length - n >= n) {
     const List longer = *shortlist;
