@@ -31,7 +31,8 @@ class Decoder {
   bool decode_whole(std::string_view text, Word* out);
   /// Why `decode_whole` gave false.
   std::string explain() const;
-  bool met_other_encoding() const { return unreadable_ == kNotUtf8; }
+  /// What might help, or nothing.
+  std::string_view hint() const;
 
   /// Ends the life of all values so far.
   void clear();

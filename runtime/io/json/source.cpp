@@ -9,7 +9,6 @@
 #include "runtime/io/json/runs.h"
 #include "runtime/io/scan/file_source.h"
 #include "runtime/io/text/lines.h"
-#include "runtime/values/utf8.h"
 
 namespace pipec::rt::json {
 namespace {
@@ -71,17 +70,10 @@ class RunReader {
     std::fill_n(out, row_words_, 0);
     positions_.pop_back();
     const std::string cause = decoder_.explain();
-    const std::string_view hint = hint_for(row);
+    const std::string_view hint = decoder_.hint();
     if (!flush()) return false;
     scan_.bad_row(row.position, cause, row.text, hint);
     return true;
-  }
-
-  std::string_view hint_for(const Run& row) const {
-    if (decoder_.met_other_encoding())
-      return R"(name the file's encoding, as in `encoding = "windows-1252"`)";
-    if (trim_spaces(row.text) == "{") return "a JSON file holds one value a line, or one array of objects";
-    return {};
   }
 
   bool flush() {

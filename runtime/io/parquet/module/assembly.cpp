@@ -28,6 +28,8 @@ const Type* item_type_of(const Type* collection) {
   return collection->kind == Kind::kMap ? Type::of(Kind::kTuple, collection->parts) : collection->parts[0];
 }
 
+[[noreturn]] void fail_uneven() { throw parquet::ParquetException("the columns of a list disagree on its length"); }
+
 /// Calls `visit(slot, entry, row)` for the first entry of each of a column's slots.
 template <typename Visit>
 void for_each_slot(const Entries& entries, const Column& column, Level slot_defined, std::size_t slots,
@@ -44,7 +46,7 @@ void for_each_slot(const Entries& entries, const Column& column, Level slot_defi
     if (slot < slots) visit(slot, entry, rows - 1);
     ++slot;
   }
-  if (slot != slots) throw parquet::ParquetException("the columns of a list disagree on its length");
+  if (slot != slots) fail_uneven();
 }
 
 }  // namespace
@@ -204,20 +206,23 @@ void Assembler::fill_values(const Part& part, const Slots& slots) {
 
   const Level* levels = entries.definitions.data();
   const Level defined = part.column->defined;
-  const auto each = [&](auto visit) {
-    for_each_slot(entries, *part.column, part.place.slot_defined, slots.count, visit);
-  };
+  const auto each = [&](auto visit) { for_each_slot(entries, *part.column, part.place.slot_defined, slots.count, visit); };
   const std::size_t stride = slots.stride;
   const std::size_t last = part.type->words - 1;
+  const bool fills_every_slot = entries.values.size() == slots.count * (last + 1);
   entries.values.resize(entries.values.size() + 2);
   const Word* value = entries.values.data();
-  // Nulls cannot be predicted, so each slot gets the next value or zeros by a mask.
-  each([&](std::size_t slot, std::size_t entry, std::size_t) {
-    const Word mask = -Word{levels[entry] == defined};
+  const auto put = [&](std::size_t slot, Word mask) {
     out[slot * stride] = value[0] & mask;
     out[slot * stride + last] = value[last] & mask;
     value += (last + 1) & mask;
-  });
+  };
+  if (fills_every_slot) {
+    for (std::size_t slot = 0, end = slots.count; slot < end; ++slot) put(slot, ~Word{0});
+  } else {
+    // Nulls cannot be predicted, so each slot gets the next value or zeros by a mask.
+    each([&](std::size_t slot, std::size_t entry, std::size_t) { put(slot, -Word{levels[entry] == defined}); });
+  }
   if (entries.misfits.empty()) return;
   auto misfit = entries.misfits.begin();
   std::size_t index = 0;
@@ -230,26 +235,34 @@ void Assembler::fill_values(const Part& part, const Slots& slots) {
 void Assembler::fill_lists(const Part& part, const Slots& slots) {
   const Entries& entries = part.guide->entries;
   const Column& column = *part.column;
-  const auto starts_item = [&](std::size_t entry) {
-    return entries.repetitions[entry] <= column.repeated + 1 && entries.definitions[entry] > column.defined;
-  };
-  const std::size_t end = entries.definitions.size();
+  // Where each slot's items start, found with no branch on the lengths.
+  std::vector<std::size_t>& starts = part.starts;
+  starts.resize(entries.definitions.size() + 1);
+  const Level repeated = column.repeated;
+  const Level defined = column.defined;
+  const Level slot_defined = part.place.slot_defined;
+  std::size_t lists = 0;
   std::size_t total = 0;
-  for (std::size_t entry = 0; entry < end; ++entry) total += starts_item(entry);
+  for (std::size_t entry = 0, end = entries.definitions.size(); entry < end; ++entry) {
+    const Level repetition = entries.repetitions[entry];
+    const Level definition = entries.definitions[entry];
+    starts[lists] = total;
+    lists += std::size_t{repetition <= repeated} & std::size_t{definition >= slot_defined};
+    total += std::size_t{repetition <= repeated + 1} & std::size_t{definition > defined};
+  }
+  starts[lists] = total;
+  if (lists != slots.count) fail_uneven();
+
   const std::size_t item_words = part.parts[0].type->words + (part.parts[0].is_option ? 1 : 0);
   Word* items = arena_.zeroed_words(total * item_words);
   fill(part.parts[0], {items, item_words, total});
-
-  for_each_slot(entries, column, part.place.slot_defined, slots.count,
-                [&](std::size_t slot, std::size_t entry, std::size_t) {
-                  std::size_t length = starts_item(entry);
-                  while (++entry < end && entries.repetitions[entry] > column.repeated)
-                    length += starts_item(entry);
-                  Word* out = slots.words + slot * slots.stride + part.place.offset;
-                  as_list(out) = borrow_list(items, length);
-                  if (part.type->kind != Kind::kList) build_map(part.type, items, length, arena_, out);
-                  items += length * item_words;
-                });
+  for (std::size_t slot = 0; slot < lists; ++slot) {
+    Word* out = slots.words + slot * slots.stride + part.place.offset;
+    Word* first = items + starts[slot] * item_words;
+    const std::size_t length = starts[slot + 1] - starts[slot];
+    as_list(out) = borrow_list(first, length);
+    if (part.type->kind != Kind::kList) build_map(part.type, first, length, arena_, out);
+  }
 }
 
 void Assembler::note_fault(const Part& part, std::size_t row, std::string_view value) {

@@ -53,6 +53,7 @@ class Assembler {
     bool is_option;
     Leaf* guide = nullptr;  // Its levels tell where the part is null, and how long its lists are.
     std::vector<Part> parts;
+    mutable std::vector<std::size_t> starts;  // Scratch space for its lists.
   };
 
   Part plan(const Type* type, std::string_view used, const Column& column, Place place);

@@ -51,12 +51,12 @@ class ChunkStream : public arrow::io::InputStream {
   }
 
   arrow::Result<std::string_view> Peek(std::int64_t size) override {
-    size = std::min(size, file_end_ - position_);
-    if (size > std::ssize(ahead_)) fill(size);
-    return ahead_.substr(0, size);
+    // If the header is not within the chunk after all, the page reader asks for more.
+    const bool is_first_try = size <= parquet::kDefaultPageHeaderSize && position_ < chunk_end_;
+    return look(is_first_try ? std::min(size, chunk_end_ - position_) : size);
   }
   arrow::Result<std::shared_ptr<arrow::Buffer>> Read(std::int64_t size) override {
-    const std::string_view bytes = *Peek(size);
+    const std::string_view bytes = look(size);
     ahead_.remove_prefix(bytes.size());
     position_ += std::ssize(bytes);
     return std::make_shared<arrow::Buffer>(bytes);
@@ -71,6 +71,12 @@ class ChunkStream : public arrow::io::InputStream {
   bool closed() const override { return false; }
 
  private:
+  std::string_view look(std::int64_t size) {
+    size = std::min(size, file_end_ - position_);
+    if (size > std::ssize(ahead_)) fill(size);
+    return ahead_.substr(0, size);
+  }
+
   void fill(std::int64_t least) {
     const std::size_t size = std::max(least, std::min(kLeastRead, chunk_end_ - position_));
     Buffer outgrown;

@@ -118,48 +118,52 @@ void Strand::follow(std::size_t turn, const Word* value, Level repetition, Level
     }
     return;
   }
-  definitions_.push_back(static_cast<Level>(turn));
-  repetitions_.push_back(repetition);
-  if (turn == turns_.size() && type_ != nullptr) values_.push_back(value + offset_);
+  if (entries_ == definitions_.size()) make_room(2 * entries_);
+  definitions_[entries_] = static_cast<Level>(turn);
+  repetitions_[entries_++] = repetition;
+  // Nulls cannot be predicted, so the place is noted either way.
+  values_[value_count_] = value + offset_;
+  value_count_ += turn == turns_.size() && type_ != nullptr ? 1 : 0;
+}
+
+void Strand::make_room(std::size_t entries) {
+  if (entries <= definitions_.size()) return;
+  definitions_.resize(entries);
+  repetitions_.resize(entries);
+  values_.resize(entries);
+  stored_.resize(entries);
 }
 
 template <typename Stored, typename Convert>
-void Strand::write_values(std::size_t entries, parquet::ColumnWriter& writer, Convert convert) {
-  stored_.resize(std::max(stored_.size(), values_.size() + 1));
+void Strand::write_values( parquet::ColumnWriter& writer, Convert convert) {
+  
   auto* stored = reinterpret_cast<Stored::c_type*>(stored_.data());
-  for (std::size_t i = 0; i < values_.size(); ++i) stored[i] = convert(values_[i]);
+  for (std::size_t i = 0; i < value_count_; ++i) stored[i] = convert(values_[i]);
   static_cast<parquet::TypedColumnWriter<Stored>&>(writer).WriteBatch(
-      static_cast<std::int64_t>(entries), definitions_.data(), repetitions_.data(), stored);
+      static_cast<std::int64_t>(entries_), definitions_.data(), repetitions_.data(), stored);
 }
 
 void Strand::write(Batch rows, std::size_t row_words, parquet::ColumnWriter& writer) {
-  std::size_t entries = rows.count;
+  make_room(rows.count);
   if (turns_.empty() && type_ != nullptr) {
-    values_.resize(rows.count);
+    entries_ = value_count_ = rows.count;
     for (std::size_t i = 0; i < rows.count; ++i) values_[i] = rows.rows + i * row_words + offset_;
   } else {
-    definitions_.clear();
-    repetitions_.clear();
-    values_.clear();
+    entries_ = value_count_ = 0;
     for (std::size_t i = 0; i < rows.count; ++i) follow(0, rows.rows + i * row_words, 0, 0);
-    entries = definitions_.size();
   }
   switch (writer.type()) {
     case Physical::BOOLEAN:
-      return write_values<parquet::BooleanType>(entries, writer,
+      return write_values<parquet::BooleanType>(writer,
                                                 [](const Word* value) { return *value != 0; });
     case Physical::INT32:
-      return write_values<parquet::Int32Type>(
-          entries, writer, [](const Word* value) { return static_cast<std::int32_t>(*value); });
+      return write_values<parquet::Int32Type>(writer, [](const Word* value) { return static_cast<std::int32_t>(*value); });
     case Physical::INT64:
-      return write_values<parquet::Int64Type>(
-          entries, writer, [](const Word* value) { return static_cast<std::int64_t>(*value); });
+      return write_values<parquet::Int64Type>(writer, [](const Word* value) { return static_cast<std::int64_t>(*value); });
     case Physical::DOUBLE:
-      return write_values<parquet::DoubleType>(
-          entries, writer, [](const Word* value) { return std::bit_cast<double>(*value); });
+      return write_values<parquet::DoubleType>(writer, [](const Word* value) { return std::bit_cast<double>(*value); });
     default:
-      return write_values<parquet::ByteArrayType>(
-          entries, writer, [](const Word* value) { return parquet::ByteArray(as_string(value).view()); });
+      return write_values<parquet::ByteArrayType>(writer, [](const Word* value) { return parquet::ByteArray(as_string(value).view()); });
   }
 }
 

@@ -33,13 +33,16 @@ class Strand {
 
  private:
   void follow(std::size_t turn, const Word* value, Level repetition, Level lists);
+  void make_room(std::size_t entries);
   template <typename Stored, typename Convert>
-  void write_values(std::size_t entries, parquet::ColumnWriter& writer, Convert convert);
+  void write_values( parquet::ColumnWriter& writer, Convert convert);
 
   std::vector<Turn> turns_;
   int offset_;
   const Type* type_;
 
+  std::size_t entries_ = 0;
+  std::size_t value_count_ = 0;
   std::vector<Level> definitions_;
   std::vector<Level> repetitions_;
   std::vector<const Word*> values_;

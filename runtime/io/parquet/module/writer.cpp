@@ -15,7 +15,7 @@ namespace {
 constexpr std::size_t kSliceRows = 1024;
 constexpr std::size_t kSliceBytes = 1 << 20;
 
-constexpr std::int64_t kGroupRows = 256 << 10;
+constexpr std::int64_t kGroupRows = 128 << 10;
 constexpr std::int64_t kGroupBytes = 16 << 20;
 constexpr std::int64_t kPageBytes = 256 << 10;
 /// A column with more distinct values than fit this is soon written plainly, and hashed no further.
@@ -140,7 +140,8 @@ class ParquetSaveFormat : public SaveFormat {
  public:
   explicit ParquetSaveFormat(std::string_view compression)
       : properties_(parquet::WriterProperties::Builder()
-                        .compression(codec_named(compression))
+                        .memory_pool(arrow::system_memory_pool())  // The default one keeps giving pages back.
+ ->compression(codec_named(compression))
                         ->data_pagesize(kPageBytes)
                         ->dictionary_pagesize_limit(kDictionaryBytes)
                         ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)

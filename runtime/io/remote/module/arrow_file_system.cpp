@@ -18,8 +18,29 @@ namespace pipec::rt {
 namespace {
 
 constexpr std::int64_t kProbeBytes = 128 << 10;
-constexpr std::int64_t kBlockBytes = 4 << 20;
-constexpr std::size_t kBlocksAhead = 3;
+/// The usual size of an upload's parts. Services answer best for ranges that do not straddle those.
+constexpr std::int64_t kBlockBytes = 8 << 20;
+constexpr std::size_t kBlocksAhead = 2;
+constexpr std::size_t kProbesKept = 16;
+
+struct Block {
+  std::int64_t begin = 0;
+  std::int64_t end = 0;
+  arrow::Future<std::shared_ptr<arrow::Buffer>> bytes;
+
+  bool holds(std::int64_t from, std::int64_t to) const { return from >= begin && to <= end; }
+};
+
+}  // namespace
+
+/// Readers of one file all look at its start, and each at the place where the next begins. They share those looks, but
+/// only while some reader has the file open.
+struct ArrowFileSystem::Probes {
+  std::mutex mutex;
+  std::list<Block> recent;
+};
+
+namespace {
 
 FileInfo info_of(std::string path, const arrow::fs::FileInfo& info) {
   if (info.IsDirectory()) return {std::move(path), FileInfo::Kind::kFolder};
@@ -33,8 +54,8 @@ FileInfo info_of(std::string path, const arrow::fs::FileInfo& info) {
 /// time.
 class RemoteInput : public InputFile {
  public:
-  RemoteInput(ArrowFileSystem& files, FileInfo info, std::shared_ptr<arrow::io::RandomAccessFile> file)
-      : files_(files), info_(std::move(info)), file_(std::move(file)) {}
+  RemoteInput(ArrowFileSystem& files, FileInfo info, std::shared_ptr<arrow::io::RandomAccessFile> file, std::shared_ptr<ArrowFileSystem::Probes> probes)
+      : files_(files), info_(std::move(info)), file_(std::move(file)), probes_(std::move(probes)) {}
 
   ~RemoteInput() override {
     for (const Range& range : ranges_) {
@@ -55,7 +76,7 @@ class RemoteInput : public InputFile {
         return candidate.blocks.front().holds(offset, offset + 1);
       });
       if (range == ranges_.end() && !probe_.holds(offset, offset + 1)) {
-        probe_ = fetch(offset, std::min(info_.size, std::max(end, offset + kProbeBytes)));
+        probe_ = end - offset > kProbeBytes ? fetch(offset, end) : probe(offset);
       }
       const Block& block = range == ranges_.end() ? probe_ : range->blocks.front();
       const std::int64_t count = std::min(end, block.end) - offset;
@@ -73,14 +94,6 @@ class RemoteInput : public InputFile {
   }
 
  private:
-  struct Block {
-    std::int64_t begin = 0;
-    std::int64_t end = 0;
-    arrow::Future<std::shared_ptr<arrow::Buffer>> bytes;
-
-    bool holds(std::int64_t from, std::int64_t to) const { return from >= begin && to <= end; }
-  };
-
   struct Range {
     std::int64_t unfetched;
     std::int64_t end;
@@ -91,9 +104,23 @@ class RemoteInput : public InputFile {
     return {begin, end, file_->ReadAsync(begin, end - begin)};
   }
 
+  Block probe(std::int64_t offset) {
+    const std::scoped_lock lock(probes_->mutex);
+    std::list<Block>& recent = probes_->recent;
+    const auto known = std::ranges::find_if(recent, [&](const Block& block) { return block.holds(offset, offset + 1); });
+    if (known != recent.end()) {
+      recent.splice(recent.begin(), recent, known);
+    } else {
+      const std::int64_t begin = offset / kProbeBytes * kProbeBytes;
+      recent.push_front(fetch(begin, std::min(info_.size, begin + 2 * kProbeBytes)));
+      if (recent.size() > kProbesKept) recent.pop_back();
+    }
+    return recent.front();
+  }
+
   void fetch_ahead(Range& range) {
     while (range.blocks.size() < kBlocksAhead && range.unfetched < range.end) {
-      range.blocks.push_back(fetch(range.unfetched, std::min(range.end, range.unfetched + kBlockBytes)));
+      range.blocks.push_back(fetch(range.unfetched, std::min(range.end, (range.unfetched / kBlockBytes + 1) * kBlockBytes)));
       range.unfetched = range.blocks.back().end;
     }
   }
@@ -115,6 +142,7 @@ class RemoteInput : public InputFile {
   ArrowFileSystem& files_;
   const FileInfo info_;
   const std::shared_ptr<arrow::io::RandomAccessFile> file_;
+  const std::shared_ptr<ArrowFileSystem::Probes> probes_;
   std::list<Range> ranges_;
   Block probe_;
 };
@@ -182,7 +210,15 @@ std::unique_ptr<InputFile> ArrowFileSystem::open(const FileInfo& file) {
   arrow::fs::FileInfo known(inner_path(Address(file.path)), arrow::fs::FileType::File);
   known.set_size(file.size);
   return std::make_unique<RemoteInput>(*this, file,
-                                       take(client_of(file.path).OpenInputFile(known), "read", file.path));
+                                       take(client_of(file.path).OpenInputFile(known), "read", file.path), probes_of(file.path));
+}
+
+std::shared_ptr<ArrowFileSystem::Probes> ArrowFileSystem::probes_of(const std::string& path) {
+  const std::scoped_lock lock(mutex_);
+  std::erase_if(probes_, [](const auto& entry) { return entry.second.expired(); });
+  std::shared_ptr<Probes> probes = probes_[path].lock();
+  if (probes == nullptr) probes_[path] = probes = std::make_shared<Probes>();
+  return probes;
 }
 
 std::unique_ptr<OutputFile> ArrowFileSystem::create(const std::string& path) {

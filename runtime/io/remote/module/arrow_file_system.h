@@ -23,6 +23,8 @@ struct Address {
 /// Pipe's view of one kind of Arrow's file systems, with a client for each bucket or name node.
 class ArrowFileSystem : public FileSystem {
  public:
+  struct Probes;
+
   FileInfo stat(const std::string& path) override;
   std::vector<FileInfo> list(const std::string& folder) override;
   std::unique_ptr<InputFile> open(const FileInfo& file) override;
@@ -48,7 +50,10 @@ class ArrowFileSystem : public FileSystem {
   virtual std::string hint_for(const std::string& message) const = 0;
 
  private:
+  std::shared_ptr<Probes> probes_of(const std::string& path);
+
   std::mutex mutex_;
+  std::map<std::string, std::weak_ptr<Probes>> probes_;
   std::map<std::string, std::shared_ptr<arrow::fs::FileSystem>> clients_;
 };
 
