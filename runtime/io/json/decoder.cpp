@@ -375,9 +375,12 @@ std::string Decoder::explain() const {
 std::string_view Decoder::hint() const {
   if (unreadable_ == kNotUtf8) return R"(name the file's encoding, as in `encoding = "windows-1252"`)";
   if (unreadable_ != nullptr) return {};
-  if (document_.begin + 1 == document_.end && document_.first_byte(document_.begin) == '{') return "a JSON file holds one value a line, or one array of objects";
+  if (document_.begin + 1 == document_.end && document_.first_byte(document_.begin) == '{')
+    return "a JSON file holds one value a line, or one array of objects";
   if (misfit_step_ == nullptr || is_missing_ || document_.first_byte(misfit_token_) != '"') return {};
-  if (misfit_step_->action == Action::kTime) return "times are read as ISO 8601; declare a String, and parse it with `toDate(format)` or `toTimestamp(format)`";
+  if (misfit_step_->action == Action::kTime)
+    return "times are read as ISO 8601; declare a String, and parse it with `toDate(format)` or "
+           "`toTimestamp(format)`";
   return "to read text in quotes, declare a String";
 }
 

@@ -28,7 +28,9 @@ const Type* item_type_of(const Type* collection) {
   return collection->kind == Kind::kMap ? Type::of(Kind::kTuple, collection->parts) : collection->parts[0];
 }
 
-[[noreturn]] void fail_uneven() { throw parquet::ParquetException("the columns of a list disagree on its length"); }
+[[noreturn]] void fail_uneven() {
+  throw parquet::ParquetException("the columns of a list disagree on its length");
+}
 
 /// Calls `visit(slot, entry, row)` for the first entry of each of a column's slots.
 template <typename Visit>
@@ -206,7 +208,9 @@ void Assembler::fill_values(const Part& part, const Slots& slots) {
 
   const Level* levels = entries.definitions.data();
   const Level defined = part.column->defined;
-  const auto each = [&](auto visit) { for_each_slot(entries, *part.column, part.place.slot_defined, slots.count, visit); };
+  const auto each = [&](auto visit) {
+    for_each_slot(entries, *part.column, part.place.slot_defined, slots.count, visit);
+  };
   const std::size_t stride = slots.stride;
   const std::size_t last = part.type->words - 1;
   const bool fills_every_slot = entries.values.size() == slots.count * (last + 1);
@@ -221,7 +225,9 @@ void Assembler::fill_values(const Part& part, const Slots& slots) {
     for (std::size_t slot = 0, end = slots.count; slot < end; ++slot) put(slot, ~Word{0});
   } else {
     // Nulls cannot be predicted, so each slot gets the next value or zeros by a mask.
-    each([&](std::size_t slot, std::size_t entry, std::size_t) { put(slot, -Word{levels[entry] == defined}); });
+    each([&](std::size_t slot, std::size_t entry, std::size_t) {
+      put(slot, -Word{levels[entry] == defined});
+    });
   }
   if (entries.misfits.empty()) return;
   auto misfit = entries.misfits.begin();

@@ -135,8 +135,7 @@ void Strand::make_room(std::size_t entries) {
 }
 
 template <typename Stored, typename Convert>
-void Strand::write_values( parquet::ColumnWriter& writer, Convert convert) {
-  
+void Strand::write_values(parquet::ColumnWriter& writer, Convert convert) {
   auto* stored = reinterpret_cast<Stored::c_type*>(stored_.data());
   for (std::size_t i = 0; i < value_count_; ++i) stored[i] = convert(values_[i]);
   static_cast<parquet::TypedColumnWriter<Stored>&>(writer).WriteBatch(
@@ -154,16 +153,19 @@ void Strand::write(Batch rows, std::size_t row_words, parquet::ColumnWriter& wri
   }
   switch (writer.type()) {
     case Physical::BOOLEAN:
-      return write_values<parquet::BooleanType>(writer,
-                                                [](const Word* value) { return *value != 0; });
+      return write_values<parquet::BooleanType>(writer, [](const Word* value) { return *value != 0; });
     case Physical::INT32:
-      return write_values<parquet::Int32Type>(writer, [](const Word* value) { return static_cast<std::int32_t>(*value); });
+      return write_values<parquet::Int32Type>(
+          writer, [](const Word* value) { return static_cast<std::int32_t>(*value); });
     case Physical::INT64:
-      return write_values<parquet::Int64Type>(writer, [](const Word* value) { return static_cast<std::int64_t>(*value); });
+      return write_values<parquet::Int64Type>(
+          writer, [](const Word* value) { return static_cast<std::int64_t>(*value); });
     case Physical::DOUBLE:
-      return write_values<parquet::DoubleType>(writer, [](const Word* value) { return std::bit_cast<double>(*value); });
+      return write_values<parquet::DoubleType>(
+          writer, [](const Word* value) { return std::bit_cast<double>(*value); });
     default:
-      return write_values<parquet::ByteArrayType>(writer, [](const Word* value) { return parquet::ByteArray(as_string(value).view()); });
+      return write_values<parquet::ByteArrayType>(
+          writer, [](const Word* value) { return parquet::ByteArray(as_string(value).view()); });
   }
 }
 

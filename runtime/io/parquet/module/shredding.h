@@ -35,7 +35,7 @@ class Strand {
   void follow(std::size_t turn, const Word* value, Level repetition, Level lists);
   void make_room(std::size_t entries);
   template <typename Stored, typename Convert>
-  void write_values( parquet::ColumnWriter& writer, Convert convert);
+  void write_values(parquet::ColumnWriter& writer, Convert convert);
 
   std::vector<Turn> turns_;
   int offset_;

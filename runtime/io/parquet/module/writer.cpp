@@ -1,5 +1,6 @@
 // `saveAsParquet`.
 #include <arrow/io/interfaces.h>
+#include <arrow/memory_pool.h>
 #include <fmt/format.h>
 #include <parquet/file_writer.h>
 
@@ -141,7 +142,7 @@ class ParquetSaveFormat : public SaveFormat {
   explicit ParquetSaveFormat(std::string_view compression)
       : properties_(parquet::WriterProperties::Builder()
                         .memory_pool(arrow::system_memory_pool())  // The default one keeps giving pages back.
- ->compression(codec_named(compression))
+                        ->compression(codec_named(compression))
                         ->data_pagesize(kPageBytes)
                         ->dictionary_pagesize_limit(kDictionaryBytes)
                         ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)

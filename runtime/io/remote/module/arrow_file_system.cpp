@@ -33,8 +33,8 @@ struct Block {
 
 }  // namespace
 
-/// Readers of one file all look at its start, and each at the place where the next begins. They share those looks, but
-/// only while some reader has the file open.
+/// Readers of one file all look at its start, and each at the place where the next begins. They share those
+/// looks, but only while some reader has the file open.
 struct ArrowFileSystem::Probes {
   std::mutex mutex;
   std::list<Block> recent;
@@ -54,7 +54,8 @@ FileInfo info_of(std::string path, const arrow::fs::FileInfo& info) {
 /// time.
 class RemoteInput : public InputFile {
  public:
-  RemoteInput(ArrowFileSystem& files, FileInfo info, std::shared_ptr<arrow::io::RandomAccessFile> file, std::shared_ptr<ArrowFileSystem::Probes> probes)
+  RemoteInput(ArrowFileSystem& files, FileInfo info, std::shared_ptr<arrow::io::RandomAccessFile> file,
+              std::shared_ptr<ArrowFileSystem::Probes> probes)
       : files_(files), info_(std::move(info)), file_(std::move(file)), probes_(std::move(probes)) {}
 
   ~RemoteInput() override {
@@ -107,7 +108,8 @@ class RemoteInput : public InputFile {
   Block probe(std::int64_t offset) {
     const std::scoped_lock lock(probes_->mutex);
     std::list<Block>& recent = probes_->recent;
-    const auto known = std::ranges::find_if(recent, [&](const Block& block) { return block.holds(offset, offset + 1); });
+    const auto known =
+        std::ranges::find_if(recent, [&](const Block& block) { return block.holds(offset, offset + 1); });
     if (known != recent.end()) {
       recent.splice(recent.begin(), recent, known);
     } else {
@@ -120,7 +122,8 @@ class RemoteInput : public InputFile {
 
   void fetch_ahead(Range& range) {
     while (range.blocks.size() < kBlocksAhead && range.unfetched < range.end) {
-      range.blocks.push_back(fetch(range.unfetched, std::min(range.end, (range.unfetched / kBlockBytes + 1) * kBlockBytes)));
+      range.blocks.push_back(
+          fetch(range.unfetched, std::min(range.end, (range.unfetched / kBlockBytes + 1) * kBlockBytes)));
       range.unfetched = range.blocks.back().end;
     }
   }
@@ -209,8 +212,8 @@ std::vector<FileInfo> ArrowFileSystem::list(const std::string& folder) {
 std::unique_ptr<InputFile> ArrowFileSystem::open(const FileInfo& file) {
   arrow::fs::FileInfo known(inner_path(Address(file.path)), arrow::fs::FileType::File);
   known.set_size(file.size);
-  return std::make_unique<RemoteInput>(*this, file,
-                                       take(client_of(file.path).OpenInputFile(known), "read", file.path), probes_of(file.path));
+  return std::make_unique<RemoteInput>(
+      *this, file, take(client_of(file.path).OpenInputFile(known), "read", file.path), probes_of(file.path));
 }
 
 std::shared_ptr<ArrowFileSystem::Probes> ArrowFileSystem::probes_of(const std::string& path) {
