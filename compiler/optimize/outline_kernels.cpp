@@ -218,7 +218,7 @@ class CombineOutliner : Outliner {
                     builder_.call(NativeCall("pipe_rdd_combine")
                                       .out(module_.type_of(node_.results[0]))
                                       .in(module_.type_of(node_.operands[0]), {node_.operands[0]})
-                                      .scalar(add_data({create, add, merge}))
+                                      .scalar(add_data({create, add, merge, node_.operation}))
                                       .type(module_.item_type(node_.results[0]))
                                       .type(capture_type())
                                       .in(capture_type(), captured_)

@@ -104,7 +104,7 @@ void pipe_rdd_combine(Reference* result, const Reference* parent, const Combiner
                                 .output = output,
                                 .kernels = *combiner,
                                 .exact = exact != 0 && !holds_float(output->parts[0])};
-  *result = make_rdd(std::make_shared<CombineNode>("combineByKey", pairs, aggregation,
+  *result = make_rdd(std::make_shared<CombineNode>(combiner->label, pairs, aggregation,
                                                    FrozenValue(capture_type, captures), partitions, site));
 }
 
