@@ -61,7 +61,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                                 .separator = input.PickValueInArray({"", "", ",", ";", " ", "::"}),
                                 .decimal_mark = input.PickValueInArray({'\0', '.', ','}),
                                 .date_format = input.PickValueInArray({"", "", "%d/%m/%Y"}),
-                                .comment = input.PickValueInArray({"", "#", "//"})};
+                                .comment = input.PickValueInArray({"", "#", "//"}),
+                                .has_backslashes = input.ConsumeBool()};
   scanning_instruction_set() =
       static_cast<InstructionSet>(input.ConsumeIntegralInRange(0, static_cast<int>(best)));
   const std::int64_t cut_seeds[] = {input.ConsumeIntegral<std::uint16_t>(),

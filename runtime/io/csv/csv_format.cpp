@@ -60,7 +60,7 @@ bool CsvFormat::read(FileScan& scan) const {
     TextWindow rest(file, {last_row, file.whole().end});
     end = reader.read_one(rest);
   }
-  if (end == End::kWithinQuotes) scan.fail(last_row, kUnclosedQuote, kQuoteHint);
+  if (end == End::kWithinQuotes) scan.fail(last_row, kUnclosedQuote, quote_hint(window.text()));
   if (end == End::kDone && may_guess_ && !starts.is_within_quotes(lines.end)) {
     scan.fail(
         last_row,

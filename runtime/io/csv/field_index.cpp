@@ -29,8 +29,10 @@ PIPE_INLINE Word prefix_parity(Word bits) {
 
 /// Writes the offset from `text - 1` of each separator and LF outside quotes, until there are `wanted`.
 template <auto AppendPositions>
-PIPE_INLINE Findings find_bounds(std::string_view text, char separator, std::uint32_t* bounds,
+PIPE_INLINE Findings find_bounds(std::string_view text, const Dialect* dialect, std::uint32_t* bounds,
                                  std::size_t wanted) {
+  const char separator = dialect->separator[0];
+  const bool has_backslashes = dialect->has_backslashes;
   Findings found;
   std::uint32_t* out = bounds;
   Block all_bytes = {};
@@ -62,6 +64,7 @@ PIPE_INLINE Findings find_bounds(std::string_view text, char separator, std::uin
         const Word follows_closer = closers << 1 | after_closer;
         faults = (openers & ~(ends << 1 | after_bound | follows_closer)) |
                  (follows_closer & ~(ends | returns | openers));
+        if (has_backslashes) faults |= byte_mask<kBlock>(block, '\\') & quoted;
         found.has_quotes = true;
         found.has_doubled_quotes |= (openers & follows_closer) != 0;
         inside = static_cast<Word>(static_cast<std::int64_t>(quoted) >> 63);
@@ -106,7 +109,7 @@ void FieldIndex::build(std::string_view text) {
   origin_ = text.data() - 1;
   found_ = dialect_.separator.size() == 1 && dialect_.separator[0] != 0
                ? run_vectorized<find_bounds<append_bit_positions<6>>, find_bounds<compress_bit_positions>>(
-                     text, dialect_.separator[0], &bounds_[1], most_rows_ * width_)
+                     text, &dialect_, &bounds_[1], most_rows_ * width_)
                : Findings{.is_irregular = true};
   rows_ = count_regular_rows();
   if (!found_.has_high_bytes || is_valid_utf8({text.data(), row_start(rows_)})) return;

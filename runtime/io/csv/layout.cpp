@@ -111,11 +111,12 @@ class LayoutFinder {
   }
 
   Candidate try_separator(std::string_view separator, std::size_t most_rows) const {
-    Dialect dialect = {std::string(separator), settings_.comment};
+    Dialect dialect = {std::string(separator), settings_.comment, false, settings_.has_backslashes};
     const bool may_be_padded = separator.size() == 1 && separator != " " && separator != "\t";
     // Without a header, only a quote after the space tells padding from a space that is part of a value.
     if (may_be_padded && head_.contains(dialect.separator + (settings_.header ? " " : " \""))) {
-      Candidate padded = judge({dialect.separator, dialect.comment, true}, most_rows);
+      Candidate padded =
+          judge({dialect.separator, dialect.comment, true, dialect.has_backslashes}, most_rows);
       const bool is_padded =
           settings_.header ? padded.width() > 1 && padded.rows[padded.first].is_padded
                            : padded.width() > 1 && std::ranges::all_of(padded.rows, &SampledRow::is_padded);
@@ -239,6 +240,12 @@ class LayoutFinder {
 
 }  // namespace
 
+std::string_view quote_hint(std::string_view text) {
+  if (text.contains(R"(\")"))
+    return R"(`escape = "\\"` reads quotes that are written \", as Spark writes them)";
+  return R"(a field that starts with a quote must end with one, and a quote within it is written "")";
+}
+
 void refuse_other_formats(std::string_view head, const std::string& path) {
   using namespace std::string_view_literals;
   const auto refuse = [&](std::string_view what, std::string_view hint) {
@@ -267,7 +274,8 @@ CsvLayout find_layout(TextFile& file, const CsvSettings& settings, const Type* r
     best = LayoutFinder(layout.head, layout.head_is_all, settings, row_type).choose(path);
     if (!best.rows.empty()) break;
     if (layout.head_is_all && !best.unclosed_row) return layout;
-    if (layout.head_is_all) fail_in_head(path, layout.head, *best.unclosed_row, kUnclosedQuote, kQuoteHint);
+    if (layout.head_is_all)
+      fail_in_head(path, layout.head, *best.unclosed_row, kUnclosedQuote, quote_hint(layout.head));
     if (size >= kMaxRowBytes)
       throw RowTooLong{file.whole().begin + static_cast<std::int64_t>(best.unclosed_row.value_or(0))};
   }

@@ -34,8 +34,8 @@ void refuse_other_formats(std::string_view head, const std::string& path);
 
 // Faults that may lie in the header as well as in any row.
 inline constexpr std::string_view kUnclosedQuote = "a quote in this row is never closed";
-inline constexpr std::string_view kQuoteHint =
-    R"(a field that starts with a quote must end with one, and a quote within it is written "")";
+/// For text whose quotes are wrong.
+std::string_view quote_hint(std::string_view text);
 inline constexpr std::string_view kNotUtf8 = "the text is not UTF-8";
 inline constexpr std::string_view kEncodingHint = R"(name its encoding, as in `encoding = "windows-1252"`)";
 

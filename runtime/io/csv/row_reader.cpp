@@ -182,7 +182,7 @@ bool RowReader::take_row(std::int64_t position) {
     scan_.fail(position + static_cast<std::int64_t>(valid),
                fmt::format("{}: {}", kNotUtf8, quote_excerpt(row.text)), kEncodingHint);
   }
-  if (row.has_stray_text) return reject(position, "text follows a closing quote", kQuoteHint);
+  if (row.has_stray_text) return reject(position, "text follows a closing quote", quote_hint(row.text));
   if (row.width != width_) {
     return reject(
         position,

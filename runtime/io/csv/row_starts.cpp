@@ -24,6 +24,7 @@ class QuoteFollower {
     for (std::size_t quote = 0; (quote = lines.find('"', at)) != kNone; at = quote + 1) {
       const std::string_view before = lines.substr(at, quote - at);
       if (is_inside_) {
+        if (dialect_.escapes_quote_after(before)) continue;
         is_inside_ = lines.substr(quote + 1).starts_with('"');
         if (is_inside_) ++quote;
         has_left_quotes_ |= !is_inside_;

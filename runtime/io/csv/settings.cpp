@@ -19,7 +19,11 @@ CsvSettings CsvSettings::from(const CsvOptions& options) {
                           .separator = std::string(options.separator.view()),
                           .decimal_mark = decimal.empty() ? '\0' : decimal[0],
                           .date_format = std::string(options.date_format.view()),
-                          .comment = std::string(options.comment.view())};
+                          .comment = std::string(options.comment.view()),
+                          .has_backslashes = options.escape.view() == "\\"};
+  if (!settings.has_backslashes && options.escape.size() > 0 && options.escape.view() != "\"") {
+    throw JobError(R"(`escape` is "\\" or "\"", not )" + quote_for_message(options.escape.view()));
+  }
   if (!settings.separator.empty()) check_separator(settings.separator);
   if (settings.comment.find_first_of("\"\r\n") != std::string::npos) {
     throw JobError("`comment` cannot be " + quote_for_message(settings.comment));

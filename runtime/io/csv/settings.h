@@ -15,6 +15,7 @@ struct CsvOptions {
   String decimal;
   String date_format;
   String comment;
+  String escape;
 };
 
 /// What the program says of its CSV files. Zero or empty means that it is found from each file.
@@ -27,6 +28,7 @@ struct CsvSettings {
   char decimal_mark = 0;
   std::string date_format;
   std::string comment;
+  bool has_backslashes = false;
 };
 
 /// Refuses all but a record or a tuple of simple types. `operation` is for the message.

@@ -38,6 +38,18 @@ std::string_view Unquoter::undouble(std::string_view inside_quotes) {
   return {value, out};
 }
 
+std::string_view Unquoter::unescape(std::string_view inside_quotes) {
+  char* const value = memory_.bytes(inside_quotes.size());
+  char* out = value;
+  while (!inside_quotes.empty()) {
+    const std::string_view pair = inside_quotes.substr(0, 2);
+    const std::size_t size = pair == R"(\")" || pair == R"(\\)" || pair == R"("")" ? 2 : 1;
+    *out++ = pair[size - 1];
+    inside_quotes.remove_prefix(size);
+  }
+  return {value, out};
+}
+
 Tokenizer::Outcome Tokenizer::next(std::string_view& text, bool is_all) {
   const char* at = text.data();
   const char* const end = at + text.size();
@@ -90,11 +102,20 @@ const char* Tokenizer::field_end(const char* at, const char* end) const {
 /// Gives the place after the closing quote, or null if there is none.
 const char* Tokenizer::take_quoted(const char* quote, const char* end, std::string_view& value) {
   const char* const start = quote + 1;
-  for (const char* at = start;; at = quote + 2) {
+  for (const char* at = start;; at = quote + 1) {
     quote = static_cast<const char*>(std::memchr(at, '"', end - at));
     if (quote == nullptr) return nullptr;
-    if (quote + 1 != end && quote[1] == '"') continue;
-    value = at == start ? std::string_view(start, quote) : unquoter_.undouble({start, quote});
+    if (dialect_.escapes_quote_after({at, quote})) continue;
+    if (quote + 1 != end && quote[1] == '"') {
+      ++quote;
+      continue;
+    }
+    value = {start, quote};
+    if (dialect_.has_backslashes) {
+      value = unquoter_.unescape(value);
+    } else if (at != start) {
+      value = unquoter_.undouble(value);
+    }
     return quote + 1;
   }
 }

@@ -22,6 +22,13 @@ struct Dialect {
   std::string comment;  // Empty for none.
   /// Spaces after a separator belong to no field.
   bool padded = false;
+  /// Within quotes, `\"` is a quote and `\\` a backslash.
+  bool has_backslashes = false;
+
+  /// Whether a quote that follows this text, within quotes, is escaped by it.
+  bool escapes_quote_after(std::string_view text) const {
+    return has_backslashes && (text.size() - (text.find_last_not_of('\\') + 1)) % 2 == 1;
+  }
 };
 
 /// Refuses what cannot part fields.
@@ -43,10 +50,11 @@ struct CsvRow {
   bool is_blank(std::size_t table_width) const;
 };
 
-/// Keeps the values of fields that hold `""`, each followed by kReadPadding.
+/// Keeps the values of fields that hold escapes, each followed by kReadPadding.
 class Unquoter {
  public:
   std::string_view undouble(std::string_view inside_quotes);
+  std::string_view unescape(std::string_view inside_quotes);
   void clear() { memory_.clear(); }
 
  private:

@@ -35,7 +35,7 @@ class Census {
       const Tokenizer::Outcome outcome = tokenizer.next(text, window.at_end());
       if (outcome == Tokenizer::Outcome::kUnclosedQuote) {
         fail_with_hint(fmt::format("{}: {}: {}", file.file().path, kUnclosedQuote, quote_excerpt(text)),
-                       kQuoteHint);
+                       quote_hint(text));
       }
       if (outcome == Tokenizer::Outcome::kRow) add(tokenizer.row());
       window.consume(window.text().size() - text.size());
@@ -123,11 +123,22 @@ bool starts_with_comments(TextFile& file) {
                                     find_layout(file, {}, nullptr).columns.size();
 }
 
+/// A field may end in a plain backslash, but then its closing quote comes just before a separator or a line
+/// end.
+bool escapes_with_backslashes(TextFile& file) {
+  const std::string head = file.head(kSampleBytes);
+  for (std::size_t at = 0; (at = head.find(R"(\")", at)) != std::string::npos; at += 2) {
+    if (at + 2 < head.size() && !std::string_view(",;\t|\r\n\"").contains(head[at + 2])) return true;
+  }
+  return false;
+}
+
 /// What a first pass shows to be needed.
 CsvSettings settle(Census& census) {
   CsvSettings settings = {.header = !census.first_row_is_data(),
                           .separator = census.layout.dialect.separator,
-                          .comment = census.layout.dialect.comment};
+                          .comment = census.layout.dialect.comment,
+                          .has_backslashes = census.layout.dialect.has_backslashes};
   const std::string decimal = census.only_spelling(Kind::kInt, Kind::kFloat, Reading::kAmbiguousNumber);
   if (decimal == "," || (decimal == "." && settings.separator != ",")) settings.decimal_mark = decimal[0];
   const bool has_ambiguous_number =
@@ -149,6 +160,7 @@ std::vector<std::string> options_of(const CsvSettings& settings) {
   if (settings.decimal_mark != 0) add("decimal", {&settings.decimal_mark, 1});
   add("dateFormat", settings.date_format);
   add("comment", settings.comment);
+  if (settings.has_backslashes) add("escape", "\\");
   return options;
 }
 
@@ -160,7 +172,9 @@ Schema infer_csv_schema(const FileInfo& file, InputFile& input) {
   const std::string encoding = is_utf8(as_it_is) ? "" : "windows-1252";
   TextFile text(file, input, encoding);
   const std::string comment = starts_with_comments(text) ? "#" : "";
-  std::optional<Census> census(std::in_place, text, CsvSettings{.comment = comment});
+  std::optional<Census> census(
+      std::in_place, text,
+      CsvSettings{.comment = comment, .has_backslashes = escapes_with_backslashes(text)});
   const CsvSettings settings = settle(*census);
   if (!settings.header || settings.decimal_mark != 0 || !settings.date_format.empty() ||
       !settings.comment.empty()) {
