@@ -82,7 +82,9 @@ const Expr* Checker::make(const Type* type, Span span, decltype(Expr::node) node
 }
 
 const Expr* Checker::failed(Span span) {
-  return make(plain(TypeKind::kError), span, typed::Construct{});
+  // kError would spread to the variables whose types a scout is looking for.
+  const bool is_scouting = foresight_ != nullptr && foresight_->is_scouting;
+  return make(is_scouting ? types_.fresh(span) : plain(TypeKind::kError), span, typed::Construct{});
 }
 
 void Checker::require_needs(const Type* type, std::uint8_t needs, Span span, std::string_view asker) {
@@ -94,6 +96,7 @@ const Expr* Checker::check(const Node& node, const Expectation& expected) {
   ++depth_;
   const Expr* expr = infer(node, expected);
   --depth_;
+  apply_foresight(*expr);
   if (measure(expr->type).is_excessive()) {
     report_excessive_type(node.span);
     expr = failed(node.span);
@@ -247,6 +250,7 @@ const Type* Checker::value_type(const Expr* expr) {
 
 bool Checker::is_known(const Expr* expr) {
   if (expr->type->kind != TypeKind::kVariable) return expr->type->kind != TypeKind::kError;
+  if (postpones_early_use()) return false;
   unsettled_.error(expr->span, "the type of this must be known here")
       .hint(
           "add an annotation where it comes from, as in `var xs: List[Sale] = []` or `(sale: Sale) => ...`");

@@ -112,6 +112,11 @@ const Type* Checker::match_operands(typed::Binary& operation, Span span) {
   }
   if (holds(left, TypeKind::kError) || holds(right, TypeKind::kError)) return plain(TypeKind::kError);
 
+  // Beside a number, what is not yet known is taken to be of the same type, though it may turn out the other.
+  const bool guesses = (left->kind == TypeKind::kVariable && is_number(right)) ||
+                       (right->kind == TypeKind::kVariable && is_number(left));
+  if (guesses && postpones_early_use()) return types_.fresh(span);
+
   const Operator op = operation.op;
   if (could_match(left, right) && types_.unify(left, right)) {
     if (!is_arithmetic(op) || (op == Operator::kAdd ? can_be_added(left) : is_number(left))) return left;

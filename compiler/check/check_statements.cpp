@@ -136,7 +136,7 @@ const Expr* Checker::check_for(const Node& node) {
   }
   const Scope scope(*this);
   const Pattern* pattern =
-      check_pattern(*pattern_node, element != nullptr ? element : plain(TypeKind::kError), true);
+      check_pattern(*pattern_node, element != nullptr ? element : failed(node.span)->type, true);
   return make(plain(TypeKind::kUnit), node.span, typed::For{pattern, collection, check_loop_body(*body)});
 }
 

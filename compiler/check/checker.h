@@ -4,6 +4,7 @@
 
 #include <deque>
 #include <functional>
+#include <map>
 #include <optional>
 #include <span>
 #include <utility>
@@ -35,6 +36,15 @@ struct Expectation {
 /// The callables of one name in the order in which they are tried; those of a tier compete with each other.
 using Tiers = std::vector<std::vector<Callable*>>;
 
+/// What one check of some files leaves for the next. foresight.cpp says why.
+struct Foresight {
+  using Place = std::pair<std::string_view, std::uint32_t>;  // A path and an offset.
+
+  std::map<Place, const Type*> types;  // Of the empty values.
+  bool is_wanted = false;              // A value was used before its type was known.
+  bool is_scouting = false;
+};
+
 class Checker {
  public:
   explicit Checker(ast::Nodes library_files);
@@ -50,10 +60,11 @@ class Checker {
 
   Diagnostics& diagnostics() { return diagnostics_; }
 
-  // symbols.cpp
-
-  /// From now on, notes in `symbols` what each name means. Null stops it.
-  void record_symbols(Symbols* symbols) { symbols_ = symbols; }
+  /// Sets where the checks that follow note what each name means, and what they learn. Either may be null.
+  void attach(Symbols* symbols, Foresight* foresight) {
+    symbols_ = symbols;
+    foresight_ = foresight;
+  }
 
  private:
   struct Local {
@@ -228,6 +239,12 @@ class Checker {
   void solve_iterables(const Callable& callee, const Types& type_arguments, Span span, bool is_last_chance);
   void apply_attributes(const Callable& callee, const std::vector<typed::Argument>& arguments);
 
+  // foresight.cpp
+  void apply_foresight(const Expr& expr);
+  /// Notes that a value is used before its type is known. True if that use is to be passed over.
+  bool postpones_early_use();
+  const Type* carry_over(const Type* type, Span span);
+
   // symbols.cpp
   void note_variable(Span span, const Binding& binding, const Type* type);
   void note_callable(Span span, const Callable& callable);
@@ -277,6 +294,7 @@ class Checker {
   Diagnostics diagnostics_;
   Diagnostics unsettled_;  // Shown only if there are no others, since any error leaves types unsettled.
   Symbols* symbols_ = nullptr;
+  Foresight* foresight_ = nullptr;
 };
 
 }  // namespace pipec::check

@@ -16,6 +16,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr int kMaxImportDepth = 100;
+/// The second finds the types that depend on those that the first found.
+constexpr int kScoutingRounds = 2;
 
 std::string canonical_path(const fs::path& path) {
   std::error_code failure;
@@ -35,13 +37,25 @@ std::expected<std::string, std::string> read_import(const fs::path& path, int de
 
 Workspace::Workspace() : checker_(library_files()) {}
 
-Workspace::Result Workspace::check(SourceFile source, Options options) {
+Workspace::Result Workspace::check(const SourceFile& source, Options options) {
+  check::Foresight foresight;
+  Result result = attempt(source, options, foresight);
+  if (result.diagnostics.empty() || !foresight.is_wanted) return result;
+
+  foresight = {.is_scouting = true};
+  for (int round = 0; round < kScoutingRounds; ++round) attempt(source, options, foresight);
+  foresight.is_scouting = false;
+  return attempt(source, options, foresight);
+}
+
+Workspace::Result Workspace::attempt(const SourceFile& source, Options options, check::Foresight& foresight) {
   checker_.diagnostics() = {};
-  checker_.record_symbols(options.symbols);
+  if (options.symbols != nullptr) *options.symbols = {};
+  checker_.attach(options.symbols, &foresight);
   Loading loading{.loaded = accepted_files_};
   const std::string own_path = canonical_path(source.path);
   loading.loaded[own_path] = nullptr;
-  latest_ = &load(std::move(source), accepted_, loading);
+  latest_ = &load(source, accepted_, loading);
   loading.loaded.erase(own_path);
   latest_files_ = loading.loaded;
 
@@ -52,7 +66,7 @@ Workspace::Result Workspace::check(SourceFile source, Options options) {
   if (is_parsed || options.symbols != nullptr)
     result.program = checker_.check_modules(loading.modules, options.echo);
   result.diagnostics = (is_parsed ? checker_.diagnostics() : loading.diagnostics).sorted();
-  checker_.record_symbols(nullptr);
+  checker_.attach(nullptr, nullptr);
   return result;
 }
 

@@ -22,7 +22,7 @@ class Workspace {
   Workspace();
 
   /// Checks a file that sees all those accepted so far.
-  Result check(SourceFile source, Options options);
+  Result check(const SourceFile& source, Options options);
   /// Accepts the file that was checked last, and its imports.
   void accept();
   /// See `complete_source`.
@@ -41,6 +41,7 @@ class Workspace {
     int depth = 0;
   };
 
+  Result attempt(const SourceFile& source, Options options, check::Foresight& foresight);
   const check::Module& load(SourceFile source, const check::Module* previous, Loading& loading);
   const check::Module* load_import(const ast::Node& import, Loading& loading);
 
