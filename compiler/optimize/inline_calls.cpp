@@ -11,9 +11,7 @@ namespace {
 constexpr std::size_t kSmallFunction = 60;
 constexpr std::size_t kLargeFunction = 2'000;
 
-void inline_call(const Instruction& call, Builder& builder) {
-  Region copy =
-      cloned(builder.module, builder.module.functions[call.number].region, [](Reg) { return true; });
+void inline_call(const Instruction& call, Region copy, Builder& builder) {
   builder.assign(std::exchange(copy.parameters, {}), call.operands);
   const bool returns = !copy.body.empty() && copy.body.back().op == Op::kReturn;
   const Regs results = returns ? copy.body.back().operands : Regs{};
@@ -48,7 +46,10 @@ void inline_calls(Module& module) {
     Region& region = module.functions[index].region;
     rewrite(module, region, [&](Instruction& call, Builder& builder) {
       if (call.op != Op::kCall || !is_inlined[call.number]) return false;
-      inline_call(call, builder);
+      Region& callee = module.functions[call.number].region;
+      const bool is_only_call = graph.call_counts[call.number] == 1;
+      inline_call(call, is_only_call ? std::exchange(callee, {}) : cloned_with_own_registers(module, callee),
+                  builder);
       return true;
     });
     const std::size_t limit = graph.call_counts[index] == 1 ? kLargeFunction : kSmallFunction;

@@ -18,8 +18,9 @@ constexpr Pass kPlanningPasses[] = {
     {fold_constants, true},
     {fuse_narrow, true},
     {infer_lengths, true},
-    {fuse_lists, true},      // After `fuse_narrow`, which brings one operation's List to the next one's loop.
-    {combine_groups, true},  // After `fuse_lists`, which turns a chain over a group into one loop.
+    {fuse_lists, true},  // After `fuse_narrow`, which brings one operation's List to the next one's loop.
+    {stream_partitions, true},  // This and the next need a chain over a List to be one loop.
+    {combine_groups, true},
     {filter_early, true},
     {drop_unused_fields, true},
     {limit_sorts, true},

@@ -52,6 +52,12 @@ void fuse_narrow(Module& module);
 /// skipped.
 void fuse_lists(Module& module);
 
+/// Turns a function of a whole partition that loops over it once into a row loop with a state.
+///
+///   before:  transform (glom a) { f; for-each rows { g }; h }
+///   after:   transform a start { f } step { g } finish { h }
+void stream_partitions(Module& module);
+
 /// Turns `groupByKey` into a combine where only a group's length and its Int sums, minima and maxima are
 /// used, so that rows are folded before the shuffle. A Float sum is left alone, since its order is the
 /// group's.
