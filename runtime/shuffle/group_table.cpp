@@ -34,6 +34,7 @@ GroupTable::GroupTable(const Type* key, const std::vector<const Type*>& values)
 
 void GroupTable::build(const Pile& pile, int first_side) {
   keys_.clear();
+  shortcut_.clear();
   int pile_side = first_side;
   for (Side& side : sides_) count(pile, pile_side++, side);
   is_unique_ = keys_.size() == pile.rows(first_side);
@@ -55,7 +56,7 @@ void GroupTable::count(const Pile& pile, int pile_side, Side& side) {
   pile.for_each(pile_side, [&](KeyedRows rows) {
     std::uint32_t founders[kBatchRows];
     const bool is_first = keys_.size() == 0 && rows.count >= kTellingRows;
-    if (keys_.insert(rows, ids, founders) == rows.count && is_first) {
+    if (shortcut_.insert(keys_, rows, ids, founders) == rows.count && is_first) {
       // The keys look distinct, as those of a join's built side often are.
       keys_.reserve(std::min(pile.rows(pile_side), kMostReservedKeys));
     }

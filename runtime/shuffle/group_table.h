@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "runtime/shuffle/key_table.h"
+#include "runtime/shuffle/key_shortcut.h"
 #include "runtime/shuffle/pile.h"
 
 namespace pipec::rt {
@@ -40,6 +40,7 @@ class GroupTable {
   void place(const Pile& pile, int pile_side, Side& side);
 
   KeyTable keys_;
+  KeyShortcut shortcut_;
   std::size_t key_words_;
   std::vector<Side> sides_;
 

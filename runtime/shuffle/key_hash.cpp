@@ -25,7 +25,13 @@ void mix_leaf(const Type::Leaf& leaf, KeyedRows rows, KeyHash* hashes) {
   };
 
   if (leaf.type->kind == Kind::kString) {
-    mix_each([](Word seed, const Word* value) { return hash_string(as_string(value), seed); });
+    mix_each([](Word seed, const Word* value) {
+      // The bytes of long Strings at rest lie in the order of their rows too.
+      constexpr std::size_t kBytesAhead = 4096;
+      const String& text = as_string(value);
+      if (!text.is_inline()) __builtin_prefetch(text.bytes() + kBytesAhead);
+      return hash_string(text, seed);
+    });
   } else if (leaf.type->is_reference()) {
     mix_each([type = leaf.type](Word seed, const Word* value) { return hash_word(hash(type, value), seed); });
   } else if (leaf.type->kind == Kind::kFloat) {

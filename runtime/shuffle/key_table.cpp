@@ -21,22 +21,6 @@ constexpr std::size_t keys_for(std::size_t slots) {
   return slots <= (64 << 10) ? slots / 4 : slots / 2;
 }
 
-/// Expects equality, so it compares 16 bytes at a time to the end, with no call.
-constexpr auto same_string = [](const Word* a, const Word* b) {
-  if (((a[1] ^ b[1]) & ~kOwnedBit) != 0) return false;
-  if (as_string(a).is_inline()) return a[0] == b[0];
-  const std::string_view left = as_string(a).view();
-  const char* right = as_string(b).bytes();
-  const auto difference_at = [&](std::size_t at) {
-    return (load_word(&left[at]) ^ load_word(right + at)) |
-           (load_word(&left[at + 8]) ^ load_word(right + at + 8));
-  };
-  const std::size_t last = left.size() - 16;
-  Word difference = difference_at(0) | difference_at(last);
-  for (std::size_t at = 16; at < last; at += 16) difference |= difference_at(at);
-  return difference == 0;
-};
-
 }  // namespace
 
 /// Slots come in groups of four, which one vector instruction compares. A key takes the first empty slot from
@@ -161,7 +145,9 @@ std::size_t KeyTable::confirm(KeyedRows rows, const KeyId* ids, std::span<std::u
 }
 
 KeyTable::Slot* KeyTable::search(const Word* key, KeyHash hash) const {
-  return slots().search(hash, [&](KeyId id) { return equal(key_, entry(id), key); });
+  return slots().search(hash, [&](KeyId id) {
+    return key_->kind == Kind::kString ? same_string(entry(id), key) : equal(key_, entry(id), key);
+  });
 }
 
 /// The second pass. A plainly new key takes no call, so the loop keeps its state in registers.
@@ -176,11 +162,6 @@ template <typename Width>
   std::uint32_t* founders = unsettled.data();
   for (const std::uint32_t row : unsettled) {
     const KeyHash hash = hashes[row];
-    if (row > 0 && hash == hashes[row - 1] &&
-        same_words(rows[row], rows[row - 1], width)) {  // As in sorted input.
-      ids[row] = ids[row - 1];
-      continue;
-    }
     Slot* slot = slots.plain_vacancy(hash);
     if (slot == nullptr) {
       // An earlier row of this batch may have added the key.

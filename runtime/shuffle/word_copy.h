@@ -18,6 +18,22 @@ bool same_words(const Word* a, const Word* b, Width width) {
   return difference == 0;
 }
 
+/// Of two Strings. It expects equality, so it compares 16 bytes at a time to the end, with no call.
+inline constexpr auto same_string = [](const Word* a, const Word* b) {
+  if (((a[1] ^ b[1]) & ~kOwnedBit) != 0) return false;
+  if (as_string(a).is_inline()) return a[0] == b[0];
+  const std::string_view left = as_string(a).view();
+  const char* right = as_string(b).bytes();
+  const auto difference_at = [&](std::size_t at) {
+    return (load_word(&left[at]) ^ load_word(right + at)) |
+           (load_word(&left[at + 8]) ^ load_word(right + at + 8));
+  };
+  const std::size_t last = left.size() - 16;
+  Word difference = difference_at(0) | difference_at(last);
+  for (std::size_t at = 16; at < last; at += 16) difference |= difference_at(at);
+  return difference == 0;
+};
+
 /// Copies `words` words from `source(i)` to the i-th of `count` rows, which lie `stride` words apart.
 template <typename Source>
 void gather_words(Word* rows, std::size_t stride, std::size_t count, std::size_t words, Source source) {
