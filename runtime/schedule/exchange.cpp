@@ -6,13 +6,16 @@
 #include "runtime/cluster/cluster.h"
 #include "runtime/cluster/kill_points.h"
 #include "runtime/cluster/wire.h"
+#include "runtime/memory/budget.h"
 #include "runtime/schedule/interrupt.h"
 
 namespace pipec::rt {
 namespace {
 
-/// A rank starts a round once it has this much to send.
-constexpr std::size_t kRoundBytes = 2 << 20;
+/// A rank starts a round once it has this much to send. Each round costs an agreement.
+std::size_t round_bytes() {
+  return std::clamp<std::size_t>(memory_budget() / 64, 1 << 20, 6 << 20);
+}
 
 // One transfer is a heading with the shape of each Runs, then each one's messages, ended by an empty message.
 
@@ -77,7 +80,7 @@ class Exchange final : public MessageSink {
   void send(std::string message) override {
     outgoing_bytes_ += message.size();
     outgoing_[receiver_].push_back(std::move(message));
-    if (outgoing_bytes_ >= kRoundBytes) round(/*all_sent=*/false);
+    if (outgoing_bytes_ >= round_bytes()) round(/*all_sent=*/false);
   }
 
  private:

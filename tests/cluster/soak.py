@@ -10,17 +10,34 @@ import sys
 import time
 from collections import Counter
 
-from job_runs import Workspace, launched
+from job_runs import Workspace, launched, wait_for
 
 JOBS = ["word_count", "join", "sort_and_save", "pagerank"]
+START_UP_PERIOD = 9  # One run in so many counts its moments from start-up, not from the first line.
+
+
+def working_seconds(workspace: Workspace, job: str, ranks: int) -> float:
+    """How long a clean run goes on after its first line."""
+    run = workspace.start(launched(ranks), job)
+    run.wait_for_output()
+    start = time.monotonic()
+    wait_for(lambda: not run.ranks())
+    seconds = time.monotonic() - start
+    run.finish()
+    return seconds
 
 
 def trial(workspace: Workspace, job: str, ranks: int, kills: list[tuple[float, int]], totals: Counter[str]) -> str:
     """Gives what went wrong, if anything. `kills` are moments and victims, in order."""
     run = workspace.start(launched(ranks), job)
+    if totals["runs"] % START_UP_PERIOD == 0:
+        wait_for(run.ranks)
+    else:
+        run.wait_for_output()
+    start = time.monotonic()
     killed = []
     for moment, victim in kills:
-        time.sleep(max(0.0, run.started + moment - time.monotonic()))
+        time.sleep(max(0.0, start + moment - time.monotonic()))
         if run.signal(victim):
             killed.append(victim)
     totals[f"with {len(killed)} killed"] += 1
@@ -50,7 +67,7 @@ def main() -> int:
     with contextlib.closing(Workspace(options.rows)) as workspace:
         for job in options.jobs:
             workspace.clean(job)
-        seconds = {job: workspace.run(launched(options.ranks), job).seconds for job in options.jobs}
+        seconds = {job: working_seconds(workspace, job, options.ranks) for job in options.jobs}
         while totals["runs"] - totals["with 0 killed"] < options.runs:
             job = options.jobs[totals["runs"] % len(options.jobs)]
             victims = generator.sample(range(options.ranks), generator.randint(1, 2))
