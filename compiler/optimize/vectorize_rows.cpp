@@ -39,21 +39,26 @@ class Vectorizer {
   }
 
  private:
+  /// The usual row meets one test and a load. If the matrix is ragged no group is ever known.
   void look_up_or_fold(Builder& builder) {
-    const Reg is_ragged = builder.test(Op::kEqual, {builder.length(columns_), builder.integer(0)});
-    builder.branch(
-        is_ragged, [&] { builder.add(*candidate_.fold); },
-        [&] {
-          const Reg lane = builder.compute(Op::kAnd, {candidate_.row_index, builder.integer(rt::kLanes - 1)});
-          const Reg group = builder.compute(Op::kWrappingSubtract, {candidate_.row_index, lane});
-          builder.branch(builder.test(Op::kEqual, {group, known_group_}), nullptr, [&] {
-            builder.assign({known_group_}, {group});
-            fold_group(builder, group);
-          });
-          for_each_sum(builder, [&](Reg variable, Reg sums) {
-            builder.assign({variable}, builder.read(Op::kLoad, float_type(), builder.offset(sums, lane, 1)));
-          });
-        });
+    const Reg lane = builder.compute(Op::kAnd, {candidate_.row_index, builder.integer(rt::kLanes - 1)});
+    const Reg group = builder.compute(Op::kWrappingSubtract, {candidate_.row_index, lane});
+    const auto fold_one_row = [&] {
+      builder.add(*candidate_.fold);
+      for_each_sum(builder, [&](Reg variable, Reg sums) {
+        builder.store(float_type(), builder.offset(sums, lane, 1), {variable});
+      });
+    };
+    builder.branch(builder.test(Op::kEqual, {group, known_group_}), nullptr, [&] {
+      builder.branch(builder.test(Op::kEqual, {builder.length(columns_), builder.integer(0)}), fold_one_row,
+                     [&] {
+                       builder.assign({known_group_}, {group});
+                       fold_group(builder, group);
+                     });
+    });
+    for_each_sum(builder, [&](Reg variable, Reg sums) {
+      builder.assign({variable}, builder.read(Op::kLoad, float_type(), builder.offset(sums, lane, 1)));
+    });
   }
 
   /// Runs the fold for the rows from `first_row` on, one in each lane.
