@@ -2,7 +2,7 @@
 
 import unittest
 
-from jobs import JobTest
+from job_runner import JobTest
 from servers import HOST, SECRET, Postgres, reserve_port
 
 STAGING = "SELECT count(*) FROM pg_class WHERE relname LIKE '\\_pipe%'"

@@ -2,7 +2,7 @@
 
 import unittest
 
-from jobs import JobTest
+from job_runner import JobTest
 from servers import HOST, SECRET, SeaweedFs, reserve_port
 
 SAVE_WORDS = 'range(0, 200_000, partitions = 4).map(n => "w${n % 1000} all").saveAsTextFile("s3://data/FOLDER/in")\n'
@@ -69,6 +69,7 @@ class S3Test(JobTest):
         with reserve_port() as closed:
             self.assert_refused("cannot reach", read, AWS_ENDPOINT_URL=f"http://{HOST}:{closed.getsockname()[1]}")
         self.assert_refused("the credentials were refused", read, AWS_SECRET_ACCESS_KEY=SECRET + "x")
+        self.assert_refused("cannot hold credentials", read.replace("data", f"ann:{SECRET}@data"))
         self.assert_refused("there is no bucket `none`", read.replace("data", "none"))
         self.assert_refused("s3://data/none", read.replace("ready", "none"))
 

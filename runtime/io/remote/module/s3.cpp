@@ -7,6 +7,7 @@
 
 #include "runtime/io/remote/module/arrow_file_system.h"
 #include "runtime/io/remote/remote.h"
+#include "runtime/io/support.h"
 #include "runtime/schedule/interrupt.h"
 
 namespace pipec::rt {
@@ -85,6 +86,11 @@ class S3FileSystem : public ArrowFileSystem {
 
   arrow::Result<std::shared_ptr<arrow::fs::FileSystem>> connect(const std::string& bucket) override {
     if (bucket.empty()) return arrow::Status::Invalid("it names no bucket");
+    if (bucket.find_first_of(":@") != std::string::npos) {
+      // The usual error would show the path, and with it the secret.
+      fail_with_hint("an S3 path cannot hold credentials or a port",
+                     "set AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY and AWS_ENDPOINT_URL");
+    }
     ARROW_RETURN_NOT_OK(start_library());
     const auto retries = std::make_shared<Retries>();
     arrow::fs::S3Options options = arrow::fs::S3Options::Defaults();
