@@ -10,8 +10,6 @@
 namespace pipec::check {
 namespace {
 
-using ast::Kind;
-
 constexpr std::pair<std::string_view, Need> kBounds[] = {
     {"Number", kNumber}, {"Key", kKey}, {"Ordered", kOrdered}, {"Data", kData}};
 

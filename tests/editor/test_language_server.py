@@ -34,11 +34,12 @@ class LanguageServerTest(unittest.TestCase):
 
     def edit(self, text: str) -> list[types.Diagnostic]:
         self.version += 1
-        self.client.notify(types.TEXT_DOCUMENT_DID_CHANGE, 
+        self.client.notify(
+            types.TEXT_DOCUMENT_DID_CHANGE,
             types.DidChangeTextDocumentParams(
                 types.VersionedTextDocumentIdentifier(self.version, self.document.uri),
                 [types.TextDocumentContentChangeWholeDocument(text)],
-            )
+            ),
         )
         return self.client.next_errors()
 
