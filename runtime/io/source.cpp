@@ -29,7 +29,8 @@ class SourceNode final : public Node {
 
 }  // namespace
 
-Reference make_source_rdd(std::string label, const Type* row_type, std::unique_ptr<Source> source, Site site) {
+Reference make_source_rdd(std::string label, const Type* row_type, std::unique_ptr<Source> source,
+                          Site site) {
   return make_rdd(std::make_shared<SourceNode>(std::move(label), row_type, std::move(source), site));
 }
 

@@ -14,9 +14,12 @@ namespace pipec::rt {
 
 class MemoryFile final : public InputFile {
  public:
-  explicit MemoryFile(std::string_view bytes) : info{"in.csv", FileInfo::Kind::kFile, std::ssize(bytes)}, bytes_(bytes) {}
+  explicit MemoryFile(std::string_view bytes)
+      : info{"in.csv", FileInfo::Kind::kFile, std::ssize(bytes)}, bytes_(bytes) {}
 
-  void read_at(std::int64_t offset, char* into, std::size_t size) override { bytes_.copy(into, size, offset); }
+  void read_at(std::int64_t offset, char* into, std::size_t size) override {
+    bytes_.copy(into, size, offset);
+  }
   void check_unchanged() override {}
 
   const FileInfo info;
@@ -29,7 +32,12 @@ class MemoryFile final : public InputFile {
 class MemoryScan final : public FileScan {
  public:
   MemoryScan(std::string_view bytes, TextRange piece, const Type* type, std::vector<std::string>& log)
-      : file_(bytes), text_(file_.info, file_, ""), piece_(piece), type_(type), no_fields_(type->parts.size()), log_(log) {}
+      : file_(bytes),
+        text_(file_.info, file_, ""),
+        piece_(piece),
+        type_(type),
+        no_fields_(type->parts.size()),
+        log_(log) {}
 
   const FileInfo& file() const override { return file_.info; }
   std::int64_t begin() const override { return piece_.begin; }
@@ -49,11 +57,14 @@ class MemoryScan final : public FileScan {
     log_.push_back("bad: " + std::string(text));
   }
 
-  [[noreturn]] void fail(std::int64_t, std::string_view cause, std::string_view) override { throw JobError(std::string(cause)); }
+  [[noreturn]] void fail(std::int64_t, std::string_view cause, std::string_view) override {
+    throw JobError(std::string(cause));
+  }
 
  private:
   bool push_rows(Batch batch) override {
-    for (std::size_t i = 0; i < batch.count; ++i) append_text_form(log_.emplace_back(), type_, batch.rows + i * type_->words);
+    for (std::size_t i = 0; i < batch.count; ++i)
+      append_text_form(log_.emplace_back(), type_, batch.rows + i * type_->words);
     return true;
   }
 
@@ -69,7 +80,8 @@ class MemoryScan final : public FileScan {
 };
 
 /// The log of reading the pieces between the cuts in turn. An error ends it, as "error: " and the message.
-inline std::vector<std::string> read_csv_in_pieces(std::string_view bytes, const Type* type, const CsvSettings& settings,
+inline std::vector<std::string> read_csv_in_pieces(std::string_view bytes, const Type* type,
+                                                   const CsvSettings& settings,
                                                    std::vector<std::int64_t> cuts = {}) {
   const CsvFormat format(settings, false);
   std::vector<std::string> log;
