@@ -170,8 +170,8 @@ void Checker::require_place(const Expr& place, std::string_view change) {
   if (!binding.is_mutable) {
     error(root->span, fmt::format("cannot {} `{}`, which is not a `var`", change, binding.name))
         .note(binding.span, "it is declared here")
-        .hint(binding.is_parameter ? fmt::format("change a copy: `var {0} = {0}`", binding.name)
-                                   : "declare it with `var`");
+        .hint(fmt::format("{1}change a copy: `var {0} = {0}`", binding.name,
+                          binding.is_parameter ? "" : "declare it with `var`, or "));
   } else if (binding.lambda_depth < here_.lambda_depth) {
     error(root->span, fmt::format("a lambda cannot {} `{}`, a `var` that it captured", change, binding.name))
         .hint(
