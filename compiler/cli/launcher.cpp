@@ -90,6 +90,7 @@ class Attempt {
     while (!relay_.has_started()) {
       if (interrupts > 0) return rt::kInterruptedStatus;
       const std::optional<int> status = mpirun_.status();
+      mpirun_.forward_messages();
       if (status && *status != 0 && relay_.ranks_met() == 0) return fail("mpirun could not start the ranks");
       const bool misses_rank = relay_.ranks_met() > 0 && relay_.ranks_met() < options_.ranks;
       if (status || relay_.has_lost_rank() || (misses_rank && silence() > patience_)) return std::nullopt;
@@ -106,6 +107,7 @@ class Attempt {
 
   void serve() {
     if (relay_.serve(wake_pipe[0], kPollMilliseconds)) last_heard_ = Clock::now();
+    mpirun_.forward_messages();
     char drained[64];
     std::ignore = read(wake_pipe[0], drained, sizeof drained);
   }
@@ -124,7 +126,7 @@ class Attempt {
       if (mpirun_.status() && silence() > 1s) return fail("mpirun ended before the job did");
       serve();
     }
-    if (relay_.status()) mpirun_.wait(kExitMilliseconds);
+    mpirun_.wait(relay_.status() ? kExitMilliseconds : kPollMilliseconds);
     return final_status();
   }
 

@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "compiler/cli/installation.h"
+#include "runtime/cluster/console.h"
 #include "runtime/cluster/launcher_protocol.h"
 
 namespace pipec {
@@ -53,24 +54,28 @@ bool has_remote_ranks(const LaunchOptions& options) {
 
 Mpirun::Mpirun(const LaunchOptions& options, const std::string& invitation) {
   setenv(rt::kLauncherVariable, invitation.c_str(), /*replace=*/1);
-  setenv("EVENT_NOEPOLL", "1", /*replace=*/0);  // Or mpirun may warn of a rank's socket as it closes.
   std::vector<std::string> command = mpirun_command(options);
   std::vector<char*> arguments;
   for (std::string& argument : command) arguments.push_back(argument.data());
   arguments.push_back(nullptr);
 
   int input[2];
-  process_ = pipe2(input, O_CLOEXEC) == 0 ? fork() : -1;
+  int messages[2];
+  process_ = pipe2(input, O_CLOEXEC) == 0 && pipe2(messages, O_CLOEXEC) == 0 ? fork() : -1;
   if (process_ < 0) throw std::system_error(errno, std::generic_category(), "cannot start mpirun");
   if (process_ > 0) {
     close(input[0]);
+    close(messages[1]);
     input_ = input[1];
+    messages_ = messages[0];
+    fcntl(messages_, F_SETFL, O_NONBLOCK);
     return;
   }
   setpgid(0, 0);  // Ctrl-C is for the launcher, which lets the ranks clean up. mpirun would kill them.
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   dup2(input[0], STDIN_FILENO);
-  dup2(STDERR_FILENO, STDOUT_FILENO);
+  dup2(messages[1], STDOUT_FILENO);
+  dup2(messages[1], STDERR_FILENO);
   execv(arguments[0], arguments.data());
   std::perror(arguments[0]);
   _exit(127);
@@ -79,11 +84,25 @@ Mpirun::Mpirun(const LaunchOptions& options, const std::string& invitation) {
 Mpirun::~Mpirun() {
   constexpr int kPatienceMilliseconds = 2000;
   close(input_);
-  if (status()) return;
-  kill(process_, SIGTERM);
-  if (wait(kPatienceMilliseconds)) return;
-  kill(process_, SIGKILL);
-  waitpid(process_, nullptr, 0);
+  if (!status()) kill(process_, SIGTERM);
+  if (!wait(kPatienceMilliseconds)) {
+    kill(process_, SIGKILL);
+    waitpid(process_, nullptr, 0);
+  }
+  close(messages_);
+}
+
+// mpirun's event library sometimes warns, harmlessly, of a rank's socket as it closes. EVENT_NOEPOLL would
+// stop that, but mpirun then fails to tell the survivors of some deaths.
+void Mpirun::forward_messages() const {
+  char bytes[1 << 16];
+  for (ssize_t size = 0; (size = read(messages_, bytes, sizeof bytes)) > 0;) {
+    for (std::string_view rest(bytes, size); !rest.empty();) {
+      const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size()) + 1);
+      if (!line.starts_with("[warn] Epoll ")) rt::write_to_console(STDERR_FILENO, line);
+      rest.remove_prefix(line.size());
+    }
+  }
 }
 
 // A terminal is left alone: reading it would take what the user types for the shell.
@@ -107,7 +126,11 @@ std::optional<int> Mpirun::status() {
 }
 
 bool Mpirun::wait(int milliseconds) {
-  for (; milliseconds > 0 && !status(); --milliseconds) usleep(1000);
+  for (; milliseconds > 0 && !status(); --milliseconds) {
+    forward_messages();
+    usleep(1000);
+  }
+  forward_messages();
   return status().has_value();
 }
 

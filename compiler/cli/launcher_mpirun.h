@@ -22,6 +22,9 @@ class Mpirun {
   /// Lets standard input through to the first rank. A start that fails before this has used none of it.
   void forward_input();
 
+  /// Passes on what mpirun has said, or a rank has written past the launcher, to standard error.
+  void forward_messages() const;
+
   /// Its status, if it has ended.
   std::optional<int> status();
   /// Gives it some time to end by itself.
@@ -30,6 +33,7 @@ class Mpirun {
  private:
   pid_t process_ = 0;
   int input_ = -1;
+  int messages_ = -1;
   std::optional<int> status_;
 };
 
