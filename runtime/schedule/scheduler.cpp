@@ -193,10 +193,9 @@ void Scheduler::record_stored(TaskReport& report) {
 
 void Scheduler::collect_garbage(std::vector<Dataset*> roots) {
   if (collection_credit_ <= 0) return;
-  for (const auto& stage : stages_) {
-    roots.push_back(&stage->target());
-    for (const auto& dataset : stage->pinned) roots.push_back(dataset.get());
-  }
+  for (const auto& stage : stages_) roots.push_back(&stage->target());
+  // The pins of a waiting stage may be out of date: what they were for may have been cached since.
+  for (const auto& dataset : stages_.back()->pinned) roots.push_back(dataset.get());
   for (const auto& target : planning_targets_) {
     if (const auto dataset = target.lock()) roots.push_back(dataset.get());
   }

@@ -37,7 +37,7 @@ class Stage {
 
   Node& node;
   const std::string label;
-  /// The targets of the stages that ran for this one's sake, which must last until it has run.
+  /// The targets of the stages that ran for this one's sake, which must last while it is next to run.
   std::vector<std::shared_ptr<Dataset>> pinned;
 };
 
