@@ -50,9 +50,9 @@ void link_inline_natives(llvm::Module& module) {
   llvm::Linker::linkModules(module, std::move(natives), llvm::Linker::LinkOnlyNeeded, adopt);
 }
 
-void optimize(llvm::Module& module, llvm::TargetMachine& machine) {
+void run_passes(const char* pipeline, llvm::Module& module, llvm::TargetMachine& machine) {
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  llvm::cantFail(llvm::unwrap(LLVMRunPasses(llvm::wrap(&module), kPipeline,
+  llvm::cantFail(llvm::unwrap(LLVMRunPasses(llvm::wrap(&module), pipeline,
                                             reinterpret_cast<LLVMTargetMachineRef>(&machine), options)));
   LLVMDisposePassBuilderOptions(options);
 }
@@ -72,7 +72,12 @@ std::string compile_to_object(llvm::Module& module, const Target& target, bool i
 
   if (!is_cold) {
     link_inline_natives(module);
-    optimize(module, *machine);
+    run_passes(kPipeline, module, *machine);
+  }
+  // A build of Pipe under AddressSanitizer checks the code that it generates too.
+  if constexpr (__has_feature(address_sanitizer)) {
+    for (llvm::Function& function : module) function.addFnAttr(llvm::Attribute::SanitizeAddress);
+    run_passes("asan", module, *machine);
   }
 
   llvm::SmallString<0> object;
