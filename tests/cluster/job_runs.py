@@ -97,6 +97,9 @@ class Run:
     def wait_for_output(self) -> None:
         wait_for(lambda: (self.folder / "stdout").stat().st_size > 0 or self.process.poll() is not None)
 
+    def wait_for_file(self, pattern: str) -> None:
+        wait_for(lambda: any(self.folder.glob(pattern)) or self.process.poll() is not None)
+
     def finish(self) -> Outcome:
         try:
             status = self.process.wait(HANG_SECONDS)

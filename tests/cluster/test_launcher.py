@@ -45,7 +45,7 @@ class LauncherTest(ClusterTest):
     def test_an_interrupted_save_cleans_up(self) -> None:
         for runner in [ALONE, launched(3)]:
             run = self.workspace.start(runner, "endless")
-            run.wait_for_output()
+            run.wait_for_file("**/part-*")
             run.process.send_signal(signal.SIGINT)
             outcome = run.finish()
             self.assertEqual((outcome.status, outcome.stderr), (130, "interrupted\n"))
