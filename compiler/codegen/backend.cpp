@@ -57,6 +57,21 @@ void run_passes(const char* pipeline, llvm::Module& module, llvm::TargetMachine&
   LLVMDisposePassBuilderOptions(options);
 }
 
+/// A build of Pipe under AddressSanitizer checks the code that it generates too. The JIT runs no
+/// constructors, so the parts that would register constants are dropped.
+void add_address_checks(llvm::Module& module, llvm::TargetMachine& machine) {
+  for (llvm::Function& function : module) function.addFnAttr(llvm::Attribute::SanitizeAddress);
+  for (llvm::GlobalVariable& global : module.globals()) global.setNoSanitizeMetadata();
+  run_passes("asan", module, machine);
+  for (const char* name : {"llvm.global_ctors", "llvm.global_dtors", "llvm.used", "llvm.compiler.used"}) {
+    if (llvm::GlobalVariable* list = module.getNamedGlobal(name)) list->eraseFromParent();
+  }
+  if (llvm::GlobalVariable* flag = module.getNamedGlobal("___asan_globals_registered")) {
+    flag->setLinkage(llvm::GlobalValue::InternalLinkage);
+  }
+  run_passes("globaldce", module, machine);
+}
+
 }  // namespace
 
 std::string compile_to_object(llvm::Module& module, const Target& target, bool is_cold) {
@@ -74,11 +89,7 @@ std::string compile_to_object(llvm::Module& module, const Target& target, bool i
     link_inline_natives(module);
     run_passes(kPipeline, module, *machine);
   }
-  // A build of Pipe under AddressSanitizer checks the code that it generates too.
-  if constexpr (__has_feature(address_sanitizer)) {
-    for (llvm::Function& function : module) function.addFnAttr(llvm::Attribute::SanitizeAddress);
-    run_passes("asan", module, *machine);
-  }
+  if (__has_feature(address_sanitizer)) add_address_checks(module, *machine);
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);

@@ -12,6 +12,13 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#if __has_feature(address_sanitizer)
+/// The unwinder keeps what it knows of loaded code where LeakSanitizer does not look.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:__register_frame\nleak:start_fde_sort\n";
+}
+#endif
+
 namespace pipec::jit {
 namespace {
 

@@ -17,7 +17,7 @@ void pipe_interleave_rows(List* result, const List* matrix) {
   const std::span rows(static_cast<const List*>(matrix->data), static_cast<std::size_t>(count));
   const std::int64_t columns = rows[0].length();
   const std::int64_t numbers = (count + kLanes - 1) / kLanes * kLanes * columns;
-  if (numbers > kMostNumbers ||
+  if (numbers == 0 || numbers > kMostNumbers ||
       !std::ranges::all_of(rows, [&](const List& row) { return row.length() == columns; }))
     return;
 
