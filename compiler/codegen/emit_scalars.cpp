@@ -5,6 +5,7 @@
 
 #include "compiler/codegen/emitter.h"
 #include "compiler/lineage/constant_data.h"
+#include "runtime/abi/lanes.h"
 
 namespace pipec::codegen {
 
@@ -79,15 +80,44 @@ llvm::Value* Emitter::scalar(const ir::Instruction& instruction) {
     case Op::kTruncate:
       return ir_.CreateFPToSI(left, ir_.getInt64Ty());
     case Op::kSpread:
-      return ir_.CreateVectorSplat(ir::lanes_type()->words, left);
+      return ir_.CreateVectorSplat(rt::kLanes, left);
     case Op::kMath:
       return math(instruction.text, left);
+    case Op::kRank:
+      return rank(left, right);
+    case Op::kLeastLane:
+      return least_lane(rank(left, right), word(instruction.operands[2]), word(instruction.operands[3]));
     case Op::kMin:
     case Op::kMax:
       return extreme(op == Op::kMax, left, right);
     default:
       return compare(op, left, right);
   }
+}
+
+llvm::Value* Emitter::rank(llvm::Value* key, llvm::Value* flip) {
+  llvm::Type* type = key->getType()->getWithNewType(ir_.getInt64Ty());
+  if (type->isVectorTy()) flip = ir_.CreateVectorSplat(rt::kLanes, flip);
+  // Adding zero turns -0.0 into 0.0.
+  llvm::Value* bits =
+      ir_.CreateBitCast(ir_.CreateFAdd(key, llvm::Constant::getNullValue(key->getType())), type);
+  llvm::Value* order = ir_.CreateXor(bits, ir_.CreateLShr(ir_.CreateAShr(bits, 63), 1));
+  return ir_.CreateXor(
+      ir_.CreateSelect(ir_.CreateFCmpUNO(key, key), llvm::ConstantInt::get(type, INT64_MAX - 1), order),
+      flip);
+}
+
+llvm::Value* Emitter::least_lane(llvm::Value* ranks, llvm::Value* first, llvm::Value* end) {
+  llvm::Type* mask = ir_.getIntNTy(rt::kLanes);
+  llvm::Value* in_range = ir_.CreateTrunc(
+      ir_.CreateSub(ir_.CreateShl(ir_.getInt64(1), end), ir_.CreateShl(ir_.getInt64(1), first)), mask);
+  ranks = ir_.CreateSelect(ir_.CreateBitCast(in_range, ranks->getType()->getWithNewBitWidth(1)), ranks,
+                           llvm::ConstantInt::get(ranks->getType(), INT64_MAX));
+  llvm::Value* is_least =
+      ir_.CreateICmpEQ(ranks, ir_.CreateVectorSplat(rt::kLanes, ir_.CreateIntMinReduce(ranks, true)));
+  return ir_.CreateZExt(
+      ir_.CreateBinaryIntrinsic(intrinsic::cttz, ir_.CreateBitCast(is_least, mask), ir_.getTrue()),
+      ir_.getInt64Ty());
 }
 
 llvm::Value* Emitter::extreme(bool greatest, llvm::Value* left, llvm::Value* right) {

@@ -42,6 +42,8 @@ class Emitter {
   // emit_scalars.cpp
   Words constant(const ir::Instruction& instruction);
   llvm::Value* scalar(const ir::Instruction& instruction);
+  llvm::Value* rank(llvm::Value* key, llvm::Value* flip);
+  llvm::Value* least_lane(llvm::Value* ranks, llvm::Value* first, llvm::Value* end);
   llvm::Value* extreme(bool greatest, llvm::Value* left, llvm::Value* right);
   llvm::Value* float_arithmetic(ir::Op op, llvm::Value* left, llvm::Value* right);
   llvm::Value* checked_arithmetic(ir::Op op, llvm::Value* left, llvm::Value* right);

@@ -94,6 +94,8 @@ std::string_view name_of(Op op) {
                                                                   "key-equal",
                                                                   "min",
                                                                   "max",
+                                                                  "rank",
+                                                                  "least-lane",
                                                                   "length",
                                                                   "range",
                                                                   "generate",

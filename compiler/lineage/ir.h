@@ -63,6 +63,8 @@ enum class Op : std::uint8_t {
   kKeyEqual,
   kMin,
   kMax,
+  kRank,       // Float, flip: see `rankOf` in stdlib/core.pipe.
+  kLeastLane,  // lanes, flip, first, end: the first lane of least rank in that range.
 
   kLength,  // Of a List, a Map or a Set, or of a String in bytes.
 

@@ -14,6 +14,7 @@ const std::unordered_map<std::string_view, Op>& integer_operations() {
       {"length", Op::kLength},
       {"byteLength", Op::kLength},
       {"truncate", Op::kTruncate},
+      {"rankOf", Op::kRank},
       {"bitAnd", Op::kAnd},
       {"bitOr", Op::kOr},
       {"bitXor", Op::kXor},

@@ -87,6 +87,7 @@ void outline_hot_loops(Module& module);
 ///   after:   for row in matrix { at every 16th: for j { sums += f(columns[j], ...) }; g(sums[lane]) }
 ///
 /// The matrix must stay the same over an enclosing loop or RDD operation, before which it is transposed once.
+/// A search for the least or greatest sum compares the lanes too, and skips the rows that lose.
 void vectorize_rows(Module& module);
 
 /// Turns each loop over a List into a counted one.

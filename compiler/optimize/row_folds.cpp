@@ -1,6 +1,7 @@
 #include "compiler/optimize/row_folds.h"
 
 #include <algorithm>
+#include <span>
 
 #include "compiler/optimize/usage.h"
 
@@ -69,8 +70,10 @@ class RowFoldFinder {
     });
     for (const Reg reg : candidate.assigned) is_sound &= accept_assigned(reg, fold, candidate);
     std::ranges::sort(candidate.variables);
-    if (is_sound) candidates.push_back(std::move(candidate));
-    return is_sound;
+    if (!is_sound) return false;
+    candidate.search = as_search(candidate);
+    candidates.push_back(std::move(candidate));
+    return true;
   }
 
   /// Finds the one List of Floats that the fold reads and that is an item of another List.
@@ -129,6 +132,47 @@ class RowFoldFinder {
     return outside == 1 && start.position < fold.first && loops_.back().contains(start) &&
            start.instruction->op == Op::kCopy && is_uniform(start.instruction->operands[0], candidate) &&
            (!is_used_outside || candidate.varying.contains(reg));
+  }
+
+  /// The loop must be the counter's test, work with no effect but on its own registers, the fold, the rank of
+  /// the fold's sum, the `if` that keeps the best row, and the counter's step.
+  std::optional<RowFold::Search> as_search(const RowFold& candidate) const {
+    constexpr std::size_t kHead = 3;
+    constexpr std::size_t kTail = 6;
+    std::vector<Instruction>& body = candidate.outer->regions[0].body;
+    if (body.size() <= kHead + kTail || body[0].results != Regs{candidate.row_index} ||
+        body[1].op != Op::kLess)
+      return std::nullopt;
+    const Instruction& rank = body[body.size() - kTail];
+    const bool is_counted =
+        body.back().results == body[0].operands && body[body.size() - 2].op == Op::kIncrement;
+    if (!is_counted || rank.op != Op::kRank || !is_fixed_in(loops_.back(), rank.operands[1]))
+      return std::nullopt;
+
+    const Instruction* sum = usage_.definition(rank.operands[0], Op::kCopy);
+    const auto varies = [&](Reg reg) { return candidate.varying.contains(reg); };
+    if (sum == nullptr || !varies(sum->operands[0]) ||
+        std::ranges::count_if(candidate.variables, varies) != 1)
+      return std::nullopt;
+
+    bool has_fold = false;
+    for (const Instruction& instruction : std::span(body).subspan(kHead, body.size() - kHead - kTail)) {
+      has_fold |= &instruction == candidate.fold;
+      if (&instruction != candidate.fold && !is_skippable(instruction, candidate)) return std::nullopt;
+    }
+    return has_fold ? std::optional(RowFold::Search{rank.operands[1], body[1].operands[1], &body.back()})
+                    : std::nullopt;
+  }
+
+  bool is_skippable(const Instruction& instruction, const RowFold& candidate) const {
+    if (instruction.op == Op::kCheckIndex) {
+      const Instruction* length = usage_.definition(instruction.operands[1], Op::kLength);
+      return instruction.operands[0] == candidate.row_index && length != nullptr &&
+             length->operands[0] == candidate.matrix;
+    }
+    const auto is_own = [&](Reg reg) { return loops_.back().contains(usage_.of(reg).assignments.front()); };
+    return instruction.regions.empty() && !instruction.results.empty() &&
+           !own_effects(module_, instruction).any() && std::ranges::all_of(instruction.results, is_own);
   }
 
   bool is_fixed_in(const Enclosing& loop, Reg reg) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <unordered_set>
 #include <vector>
 
@@ -18,6 +19,14 @@ struct RowFold {
   Regs variables;                   // That the fold assigns and that are declared outside it.
   std::unordered_set<Reg> varying;  // From row to row.
   std::unordered_set<Reg> assigned;
+
+  /// Where the outer loop only seeks the row whose one sum has the least rank.
+  struct Search {
+    Reg flip;
+    Reg end;               // Of the outer loop's counter.
+    Instruction* advance;  // The copy to that counter.
+  };
+  std::optional<Search> search;
 };
 
 /// Those that give the same Floats if they run for several rows at once, one in each lane of a vector.

@@ -17,11 +17,13 @@ class Vectorizer {
         candidate_(candidate),
         columns_(module.new_register(rt::Type::of(rt::Kind::kList, {float_type()}))),
         known_group_(module.new_register(int_type())),
-        sums_(module.new_register(Module::kAddress)) {}
+        sums_(module.new_register(Module::kAddress)),
+        next_row_(module.new_register(int_type())) {}
 
   /// Each step wraps an instruction in a block, from the inside out, which leaves the outer ones where they
   /// are.
   void run() {
+    if (candidate_.search) candidate_.search->advance->operands = {next_row_};
     replace_in_place(module_, *candidate_.fold, [&](Builder& builder) { look_up_or_fold(builder); });
     replace_in_place(module_, *candidate_.outer, [&](Builder& builder) {
       builder.assign({known_group_}, {builder.integer(-1)});
@@ -43,7 +45,10 @@ class Vectorizer {
   void look_up_or_fold(Builder& builder) {
     const Reg lane = builder.compute(Op::kAnd, {candidate_.row_index, builder.integer(rt::kLanes - 1)});
     const Reg group = builder.compute(Op::kWrappingSubtract, {candidate_.row_index, lane});
+    if (candidate_.search) builder.assign({next_row_}, {end_of_group(builder, group)});
     const auto fold_one_row = [&] {
+      if (candidate_.search)
+        builder.assign({next_row_}, {builder.compute(Op::kIncrement, {candidate_.row_index})});
       builder.add(*candidate_.fold);
       for_each_sum(builder, [&](Reg variable, Reg sums) {
         builder.store(float_type(), builder.offset(sums, lane, 1), {variable});
@@ -54,10 +59,30 @@ class Vectorizer {
                      [&] {
                        builder.assign({known_group_}, {group});
                        fold_group(builder, group);
+                       if (candidate_.search) skip_to_best_row(builder, group, lane);
                      });
     });
     for_each_sum(builder, [&](Reg variable, Reg sums) {
       builder.assign({variable}, builder.read(Op::kLoad, float_type(), builder.offset(sums, lane, 1)));
+    });
+  }
+
+  Reg end_of_group(Builder& builder, Reg group) {
+    const Reg end = builder.compute(Op::kMin, {candidate_.search->end, builder.length(candidate_.matrix)});
+    return builder.compute(Op::kMin,
+                           {end, builder.compute(Op::kWrappingAdd, {group, builder.integer(rt::kLanes)})});
+  }
+
+  /// Of a group, the loop then visits only the row that it is at and the best of those after it.
+  void skip_to_best_row(Builder& builder, Reg group, Reg lane) {
+    const Reg first = builder.compute(Op::kIncrement, {lane});
+    const Reg end = builder.compute(Op::kWrappingSubtract, {next_row_, group});
+    builder.branch(builder.test(Op::kLess, {first, end}), [&] {
+      for_each_sum(builder, [&](Reg variable, Reg) {
+        const Reg best =
+            builder.compute(Op::kLeastLane, int_type(), {own(variable), candidate_.search->flip, first, end});
+        builder.assign({next_row_}, {builder.compute(Op::kWrappingAdd, {group, best})});
+      });
     });
   }
 
@@ -120,6 +145,7 @@ class Vectorizer {
   const Reg columns_;
   const Reg known_group_;
   const Reg sums_;
+  const Reg next_row_;
   std::unordered_map<Reg, Reg> own_;
 };
 
