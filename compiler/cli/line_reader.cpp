@@ -94,6 +94,8 @@ class TerminalReader : public LineReader {
     entry_ = entry;
     cancelled_ = false;
     int size = 0;
+    // Left to itself it prompts first, and the terminal would swallow a Ctrl-D that came in between.
+    el_set(editor_, EL_PREP_TERM, 1);
     const char* typed = el_gets(editor_, &size);
     if (typed == nullptr || cancelled_) {
       fmt::print(stderr, "{}\n", cancelled_ ? "^C" : "");
