@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <numeric>
+
+#include "runtime/abi/edit_distance.h"
 
 namespace pipec {
 namespace {
@@ -20,25 +21,6 @@ std::string folded(std::string_view name) {
   return result;
 }
 
-/// Counts insertions, deletions, replacements and swaps of neighbours.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> older(b.size() + 1);
-  std::vector<std::size_t> previous(b.size() + 1);
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (std::size_t i = 1; i <= a.size(); ++i) {
-    older.swap(previous);
-    previous.swap(row);
-    row[0] = i;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      row[j] = std::min({previous[j] + 1, row[j - 1] + 1, previous[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      const bool swapped = i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1];
-      if (swapped) row[j] = std::min(row[j], older[j - 2] + 1);
-    }
-  }
-  return row.back();
-}
-
 }  // namespace
 
 std::string did_you_mean(std::string_view written, const std::vector<std::string_view>& candidates) {
@@ -48,7 +30,7 @@ std::string did_you_mean(std::string_view written, const std::vector<std::string
   std::size_t best_distance = std::min<std::size_t>(target.size() / 3, 3) + 1;
   for (const std::string_view candidate : candidates) {
     if (candidate == written || candidate.size() > kLongestCompared) continue;
-    const std::size_t distance = edit_distance(target, folded(candidate));
+    const std::size_t distance = rt::edit_distance(target, folded(candidate));
     if (distance < best_distance || (distance == best_distance && candidate < best)) {
       best = candidate;
       best_distance = distance;

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <unordered_map>
 
+#include "runtime/abi/edit_distance.h"
 #include "runtime/io/scan/file_scan.h"
 #include "runtime/io/support.h"
 #include "runtime/values/utf8.h"
@@ -24,26 +24,6 @@ char32_t lower_case(char32_t letter) {
   if (within(0x100, 0x137) || within(0x14a, 0x177) || within(0x1e00, 0x1eff)) return letter | 1;
   if (within(0x139, 0x148) || within(0x179, 0x17e)) return letter + (letter & 1);
   return letter;
-}
-
-/// Insertions, deletions, changes and swaps of neighbours.
-std::size_t edit_distance(std::string_view a, std::string_view b) {
-  std::vector<std::size_t> before_last(b.size() + 1);
-  std::vector<std::size_t> last(b.size() + 1);
-  std::vector<std::size_t> row(b.size() + 1);
-  std::iota(row.begin(), row.end(), 0);
-  for (std::size_t i = 1; i <= a.size(); ++i) {
-    std::swap(before_last, last);
-    std::swap(last, row);
-    row[0] = i;
-    for (std::size_t j = 1; j <= b.size(); ++j) {
-      row[j] = std::min({last[j] + 1, row[j - 1] + 1, last[j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
-      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) {
-        row[j] = std::min(row[j], before_last[j - 2] + 1);
-      }
-    }
-  }
-  return row.back();
 }
 
 /// Whether two loose names differ as by a slip of the hand. `line1` and `line2` are meant to differ.
