@@ -1,0 +1,1 @@
+"""What the wide benchmark times, and on which inputs."""
