@@ -151,6 +151,7 @@ struct Instruction {
   std::string operation;         // Of a lineage node: the library functions that it stands for.
   bool is_cold = false;          // Of a loop: it goes over what an action gathered, one item a partition.
   Regs state;                    // Of a kTransform: the registers that last from row to row.
+  bool takes_columns = false;    // Of a kTransform: its input comes leaf by leaf.
   bool adds_by_merging = false;  // Of a kCombine: its states are its values, and one function folds both.
   bool is_exact = false;         // Of a kCombine: order and grouping cannot change its result.
 };

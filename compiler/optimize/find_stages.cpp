@@ -115,10 +115,10 @@ class StageFinder {
     const SegmentFacts facts = facts_of(module_, node);
     std::vector<std::string> notes;
     if (node.operation.contains('>')) notes.emplace_back("fused");
-    if (facts.used_leaves.contains('0')) {
-      notes.push_back(fmt::format("reads {} of {} fields", std::ranges::count(facts.used_leaves, '1'),
-                                  facts.used_leaves.size()));
-    }
+    const std::size_t fields = facts.examined_leaves.size();
+    std::size_t read = 0;
+    for (std::size_t leaf = 0; leaf < fields; ++leaf) read += facts.reads(leaf) ? 1 : 0;
+    if (read < fields) notes.push_back(fmt::format("reads {} of {} fields", read, fields));
     if (!facts.conditions.empty()) notes.emplace_back("tells its input what it filters");
     return notes.empty() ? node.operation : fmt::format("[{}] {}", fmt::join(notes, ", "), node.operation);
   }

@@ -37,6 +37,7 @@ void plan(Module& module, bool optimize) {
 }
 
 void prepare_for_code_generation(Module& module) {
+  choose_columns(module);
   guard_recursion(module);
   expand_loops(module);
   vectorize_rows(module);

@@ -59,6 +59,12 @@ class Outliner {
     return builder_.compute(Op::kData, Module::kAddress, {}, std::ssize(module_.data) - 1);
   }
 
+  Field add_array(std::vector<Field> items) {
+    if (items.empty()) return kNull;
+    module_.data.push_back({std::move(items)});
+    return Data::DataAddress{module_.data.size() - 1};
+  }
+
   Builder& builder_;
   Module& module_;
   Instruction& node_;
@@ -80,9 +86,11 @@ class SegmentOutliner : Outliner {
     const SegmentFacts facts = facts_of(module_, node_);
     const auto [start, step, finish] = outline_parts();
     const Field conditions = describe_conditions(facts);
+    const Field origins = add_array({facts.origins.begin(), facts.origins.end()});
     const Reg plan = add_data({start, step, finish, node_.operation.empty() ? "check" : node_.operation,
-                               facts.used_leaves, conditions, std::ssize(facts.conditions),
-                               std::int64_t{facts.keeps_keys}, std::int64_t{facts.has_effects}});
+                               facts.examined_leaves, origins, conditions, std::ssize(facts.conditions),
+                               std::int64_t{node_.takes_columns}, std::int64_t{facts.keeps_keys},
+                               std::int64_t{facts.keeps_rows}, std::int64_t{facts.has_effects}});
     builder_.assign(node_.results, builder_.call(NativeCall("pipe_rdd_segment")
                                                      .out(module_.type_of(node_.results[0]))
                                                      .in(module_.type_of(node_.operands[0]), node_.operands)
@@ -96,9 +104,8 @@ class SegmentOutliner : Outliner {
 
  private:
   std::array<Field, 3> outline_parts() {
-    const Reg rows = address_parameter();
+    const Reg input = address_parameter();
     const Reg count = module_.new_register(int_type());
-    const rt::Type* input = module_.item_type(node_.operands[0]);
     return {
         node_.regions[kStart].body.empty()
             ? Field(kNull)
@@ -107,17 +114,33 @@ class SegmentOutliner : Outliner {
                          run_region(kStart, builder_.read(Op::kLoad, int_type(),
                                                           field(offsetof(rt::SegmentFrame, partition))));
                        }),
-        add_part("step", {rows, count},
-                 [&] {
-                   builder_.count(builder_.integer(0), count, [&](Reg index) {
-                     builder_.store(int_type(), field(offsetof(rt::SegmentFrame, input_row)), {index});
-                     run_region(kStep,
-                                builder_.read(Op::kLoad, input, builder_.offset(rows, index, input->words)));
-                   });
-                 }),
+        add_part("step", {input, count}, [&] { loop_over_rows(input, count); }),
         node_.regions[kFinish].body.empty() ? Field(kNull)
                                             : add_part("finish", {}, [&] { run_region(kFinish, {}); }),
     };
+  }
+
+  void loop_over_rows(Reg input, Reg count) {
+    const rt::Type* type = module_.item_type(node_.operands[0]);
+    Regs columns;
+    for (std::int64_t leaf = 0; node_.takes_columns && leaf < std::ssize(type->leaves); ++leaf) {
+      columns.push_back(builder_.load_address(builder_.offset(input, leaf)));
+    }
+    const auto load_row = [&](Reg index) {
+      if (!node_.takes_columns)
+        return builder_.read(Op::kLoad, type, builder_.offset(input, index, type->words));
+      Regs row;
+      for (std::size_t i = 0; i < columns.size(); ++i) {
+        const rt::Type* leaf = type->leaves[i].type;
+        row.append_range(builder_.read(Op::kLoad, leaf, builder_.offset(columns[i], index, leaf->words)));
+      }
+      return row;
+    };
+    const bool may_fail = effects_of(module_, node_.regions[kStep]).fails;
+    builder_.count(builder_.integer(0), count, [&](Reg index) {
+      if (may_fail) builder_.store(int_type(), field(offsetof(rt::SegmentFrame, input_row)), {index});
+      run_region(kStep, load_row(index));
+    });
   }
 
   Field add_part(std::string_view part, const Regs& parameters, const Builder::Code& code) {
@@ -188,9 +211,7 @@ class SegmentOutliner : Outliner {
                                {static_cast<std::int64_t>(leaf), static_cast<std::int64_t>(comparison),
                                 std::int64_t{capture_type()->offsets[index]}});
     }
-    if (conditions.fields.empty()) return kNull;
-    module_.data.push_back(std::move(conditions));
-    return Data::DataAddress{module_.data.size() - 1};
+    return add_array(std::move(conditions.fields));
   }
 
   const rt::Type* output_;

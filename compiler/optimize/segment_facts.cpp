@@ -1,6 +1,7 @@
 #include "compiler/optimize/segment_facts.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "compiler/lineage/builder.h"
 #include "compiler/optimize/guards.h"
@@ -14,27 +15,74 @@ bool is_pair(const rt::Type* type) {
   return type->kind == rt::Kind::kTuple && type->parts.size() == 2;
 }
 
-bool keeps_keys(const Module& module, const Instruction& transform) {
+bool gives_row(const Instruction& instruction, const Instruction& transform) {
+  return instruction.op == Op::kEmit && instruction.label == transform.label;
+}
+
+std::vector<std::int64_t> find_origins(const Module& module, const Instruction& transform,
+                                       const Usage& usage) {
+  const Regs& input = transform.regions[kStep].parameters;
+  std::vector<std::int64_t> origins(module.item_type(transform.results[0])->leaves.size(), rt::kComputed);
+  if (!transform.regions[kFinish].body.empty()) return origins;
+
+  bool is_first = true;
+  walk(transform.regions[kStep], [&](const Instruction& emit) {
+    if (!gives_row(emit, transform)) return;
+    for (std::size_t leaf = 0; leaf < origins.size(); ++leaf) {
+      const Reg value = emit.operands[leaf];
+      const auto found = usage.of(value).is_parameter ? std::ranges::find(input, value) : input.end();
+      const bool is_copy = found != input.end() && usage.is_assigned_once(value);
+      origins[leaf] = is_copy && (is_first || origins[leaf] == found - input.begin()) ? found - input.begin()
+                                                                                      : rt::kComputed;
+    }
+    is_first = false;
+  });
+  return origins;
+}
+
+std::string find_examined_leaves(const Instruction& transform, const std::vector<std::int64_t>& origins) {
+  std::unordered_set<Reg> examined;
+  walk(transform.regions[kStep], [&](const Instruction& instruction) {
+    for (std::size_t i = 0; i < instruction.operands.size(); ++i) {
+      if (!gives_row(instruction, transform) || origins[i] == rt::kComputed) {
+        examined.insert(instruction.operands[i]);
+      }
+    }
+  });
+  std::string leaves;
+  for (const Reg leaf : transform.regions[kStep].parameters) leaves += examined.contains(leaf) ? '1' : '0';
+  return leaves;
+}
+
+bool keeps_keys(const Module& module, const Instruction& transform,
+                const std::vector<std::int64_t>& origins) {
   const rt::Type* input = module.item_type(transform.operands[0]);
   const rt::Type* output = module.item_type(transform.results[0]);
   if (!is_pair(input) || !is_pair(output) || input->parts[0] != output->parts[0]) return false;
-  if (!transform.regions[kFinish].body.empty()) return false;
+  for (std::int64_t leaf = 0; leaf < std::ssize(input->parts[0]->leaves); ++leaf) {
+    if (origins[leaf] != leaf) return false;
+  }
+  return transform.regions[kFinish].body.empty();
+}
 
+bool keeps_rows(const Module& module, const Instruction& transform,
+                const std::vector<std::int64_t>& origins) {
   const Region& step = transform.regions[kStep];
-  const std::size_t key_leaves = input->parts[0]->leaves.size();
-  bool keeps = true;
-  walk(step, [&](const Instruction& emit) {
-    if (emit.op != Op::kEmit || emit.label != transform.label) return;
-    keeps &= slice(emit.operands, 0, key_leaves) == slice(step.parameters, 0, key_leaves);
-  });
-  return keeps;
+  const bool gives_one_row =
+      transform.regions[kFinish].body.empty() && count_jumps(step, Op::kEmit, transform.label) == 1 &&
+      std::ranges::any_of(step.body,
+                          [&](const Instruction& outermost) { return gives_row(outermost, transform); });
+  Effects effects = effects_of(module, step);
+  effects |= effects_of(module, transform.regions[kStart]);
+  // A check is made as long as there is a leaf to compute.
+  return gives_one_row && !effects.acts && (!effects.fails || std::ranges::contains(origins, rt::kComputed));
 }
 
 /// Finds comparisons of a field with a fixed value that guard all that the row loop does.
 class ConditionFinder {
  public:
-  ConditionFinder(const Module& module, Instruction& transform)
-      : module_(module), transform_(transform), step_(transform.regions[kStep]), usage_(step_) {}
+  ConditionFinder(const Module& module, const Instruction& transform, const Usage& usage)
+      : module_(module), transform_(transform), step_(transform.regions[kStep]), usage_(usage) {}
 
   std::vector<SegmentFacts::Condition> find() {
     const Region* guarded = &step_;
@@ -44,8 +92,6 @@ class ConditionFinder {
     }
     return conditions_;
   }
-
-  const Usage& usage() const { return usage_; }
 
  private:
   void assume(Reg truth) {
@@ -95,22 +141,26 @@ class ConditionFinder {
 
   const Module& module_;
   const Instruction& transform_;
-  Region& step_;
-  const Usage usage_;
+  const Region& step_;
+  const Usage& usage_;
   std::vector<SegmentFacts::Condition> conditions_;
 };
 
 }  // namespace
 
+bool SegmentFacts::reads(std::size_t leaf) const {
+  return examined_leaves[leaf] == '1' || std::ranges::contains(origins, static_cast<std::int64_t>(leaf));
+}
+
 SegmentFacts facts_of(const Module& module, Instruction& transform) {
-  ConditionFinder finder(module, transform);
-  SegmentFacts facts{.conditions = finder.find(),
-                     .keeps_keys = keeps_keys(module, transform),
-                     .has_effects = effects_of(module, transform.regions[kStep]).acts};
-  for (const Reg leaf : transform.regions[kStep].parameters) {
-    facts.used_leaves += finder.usage().of(leaf).uses.empty() ? '0' : '1';
-  }
-  return facts;
+  const Usage usage(transform.regions[kStep]);
+  const std::vector<std::int64_t> origins = find_origins(module, transform, usage);
+  return {.examined_leaves = find_examined_leaves(transform, origins),
+          .origins = origins,
+          .conditions = ConditionFinder(module, transform, usage).find(),
+          .keeps_keys = keeps_keys(module, transform, origins),
+          .keeps_rows = keeps_rows(module, transform, origins),
+          .has_effects = effects_of(module, transform.regions[kStep]).acts};
 }
 
 }  // namespace pipec::ir

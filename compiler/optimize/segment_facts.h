@@ -17,10 +17,14 @@ struct SegmentFacts {
     Reg operand;  // A constant or a capture.
   };
 
-  std::string used_leaves;
+  std::string examined_leaves;
+  std::vector<std::int64_t> origins;
   std::vector<Condition> conditions;
   bool keeps_keys = false;
+  bool keeps_rows = false;
   bool has_effects = false;
+
+  bool reads(std::size_t leaf) const;
 };
 
 SegmentFacts facts_of(const Module& module, Instruction& transform);

@@ -21,11 +21,21 @@ struct Batch {
   std::size_t count;
 };
 
+/// The same, leaf by leaf: the values of leaf i lie side by side at `leaves[i]`.
+struct ColumnBatch {
+  const Word* const* leaves;
+  std::size_t count;
+};
+
 class RowSink {
  public:
   virtual ~RowSink() = default;
   /// Gives false when it wants no more rows. A producer that meets an error first pushes the rows before it.
   virtual bool push(Batch batch) = 0;
+
+  /// A sink that is quicker with columns takes those as well.
+  virtual bool takes_columns() const { return false; }
+  virtual bool push_columns(ColumnBatch /*batch*/) { __builtin_trap(); }
 };
 
 /// What a consumer needs of its input. A producer is free to ignore it.
@@ -36,7 +46,7 @@ struct Demand {
     const Word* operand;
   };
 
-  std::string used_leaves;            // As in SegmentPlan; empty means all. An unused leaf may be left zero.
+  std::string used_leaves;            // '1' or '0' for each; empty means all. An unused leaf may be zero.
   std::vector<Condition> conditions;  // Rows that fail one may be dropped.
   bool order_matters = true;          // If not, the consumer's result is the same for rows in any order.
 

@@ -7,11 +7,11 @@
 namespace pipec::rt {
 
 struct RunsWriter::State {
-  void add(Batch batch, const std::uint32_t* bucket_of_row, std::uint32_t bucket) {
+  void add(Batch batch, std::size_t stride, const std::uint32_t* bucket_of_row, std::uint32_t bucket) {
     while (batch.count > 0) {
-      const std::size_t taken = staging.add(batch, bucket_of_row, bucket);
+      const std::size_t taken = staging.add(batch, stride, bucket_of_row, bucket);
       if (taken == 0) seal();
-      batch = {batch.rows + taken * staging.layout().words(), batch.count - taken};
+      batch = {batch.rows + taken * stride, batch.count - taken};
       if (bucket_of_row != nullptr) bucket_of_row += taken;
     }
   }
@@ -25,8 +25,8 @@ struct RunsWriter::State {
   Runs::Pages pages;
 };
 
-RunsWriter::RunsWriter(const Type* type, std::uint32_t bucket_count)
-    : state_(std::make_unique<State>(Staging(type, bucket_count), bucket_count)) {}
+RunsWriter::RunsWriter(const Type* type, std::uint32_t bucket_count, std::size_t writers)
+    : state_(std::make_unique<State>(Staging(type, bucket_count, writers), bucket_count)) {}
 
 RunsWriter::~RunsWriter() = default;
 
@@ -36,11 +36,15 @@ bool RunsWriter::push(Batch batch) {
 }
 
 void RunsWriter::add(Batch batch, std::uint32_t bucket) {
-  state_->add(batch, nullptr, bucket);
+  state_->add(batch, state_->staging.layout().words(), nullptr, bucket);
+}
+
+void RunsWriter::gather(Batch batch, std::size_t stride) {
+  state_->add(batch, stride, nullptr, 0);
 }
 
 void RunsWriter::scatter(Batch batch, const std::uint32_t* bucket_of_row) {
-  state_->add(batch, bucket_of_row, 0);
+  state_->add(batch, state_->staging.layout().words(), bucket_of_row, 0);
 }
 
 void RunsWriter::add_encoded(std::string_view message) {

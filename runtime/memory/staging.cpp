@@ -4,38 +4,44 @@
 #include <cstring>
 #include <vector>
 
+#include "runtime/memory/strided.h"
+
 namespace pipec::rt {
 namespace {
 
+constexpr std::size_t kSmallestCapacity = 4 << 10;
 constexpr std::size_t kPrefetchedRows = 16;
 constexpr std::size_t kPrefetchedWords = 16;  // Past the cursor of such a row.
 
 /// Larger pages have longer slices, which are quicker to read; smaller ones are quicker to sort.
-std::size_t page_capacity(std::uint32_t bucket_count) {
+std::size_t page_capacity(std::uint32_t bucket_count, std::size_t writers) {
   constexpr std::size_t kSliceBytes = 16 << 10;
   constexpr std::size_t kSmallest = 256 << 10;
   // On disk, each slice is a read of its own, and only its place in the index takes memory.
   const std::size_t largest = memory_has_run_short() ? 32 << 20 : 4 << 20;
-  return std::min(std::clamp(bucket_count * kSliceBytes, kSmallest, largest), task_memory_limit() / 3);
+  return std::min(std::clamp(bucket_count * kSliceBytes, kSmallest, largest),
+                  task_memory_limit() / 3 / writers);
 }
 
 }  // namespace
 
-Staging::Staging(const Type* type, std::uint32_t bucket_count)
+Staging::Staging(const Type* type, std::uint32_t bucket_count, std::size_t writers)
     : layout_(type),
       bucket_count_(bucket_count),
-      capacity_(std::max(page_capacity(bucket_count), layout_.row_bytes())),
+      capacity_(std::max({page_capacity(bucket_count, writers), layout_.row_bytes(), kSmallestCapacity})),
       most_rows_(capacity_ / std::max(layout_.row_bytes(), sizeof(Word))) {}
 
-std::size_t Staging::add(Batch batch, const std::uint32_t* bucket_of_row, std::uint32_t bucket) {
+std::size_t Staging::add(Batch batch, std::size_t stride, const std::uint32_t* bucket_of_row,
+                         std::uint32_t bucket) {
   if (rows_.data() == nullptr) {
     rows_ = Buffer(most_rows_ * layout_.row_bytes());
-    buckets_ = Buffer((most_rows_ + kPrefetchedRows) * sizeof(std::uint32_t));
+    if (bucket_count_ > 1) buckets_ = Buffer((most_rows_ + kPrefetchedRows) * sizeof(std::uint32_t));
   }
   std::size_t count = std::min({batch.count, most_rows_ - count_, kBatchRows});
-  Word* rows = rows_.data<Word>() + count_ * layout_.words();
-  std::copy_n(batch.rows, count * layout_.words(), rows);
-  if (heap_used_ > 0 || layout_.has_heap({batch.rows, count})) count = flatten_rows(rows, count);
+  const std::size_t words = layout_.words();
+  Word* rows = rows_.data<Word>() + count_ * words;
+  copy_strided({rows, words}, {batch.rows, stride}, count, words);
+  if (heap_used_ > 0 || layout_.has_heap({rows, count})) count = flatten_rows(rows, count);
 
   if (bucket_count_ > 1) {
     std::uint32_t* buckets = buckets_.data<std::uint32_t>() + count_;
@@ -74,12 +80,13 @@ std::shared_ptr<Page> Staging::seal() {
   std::vector<Cursor> cursors = std::move(spare_cursors);
   if (cursors.size() < bucket_count_) cursors.resize(bucket_count_);
 
-  Buffer contents(count_ * layout_.row_bytes() + heap_used_);
   Buffer index = index_buckets(cursors.data());
   const std::span slices(index.data<Slice>(), index.size() / sizeof(Slice) - 1);
+  Buffer contents;
   if (slices.size() == 1) {
-    move_as_one(contents.data<Word>());
+    contents = move_as_one();
   } else {
+    contents = Buffer(count_ * layout_.row_bytes() + heap_used_);
     std::fill_n(buckets_.data<std::uint32_t>() + count_, kPrefetchedRows, 0);
     heap_used_ == 0 ? move_plain_rows(contents.data<Word>(), cursors.data())
                     : move_rows_and_heaps(contents.data<Word>(), cursors.data());
@@ -97,7 +104,7 @@ void Staging::release() {
 }
 
 Buffer Staging::index_buckets(Cursor* cursors) const {
-  const std::span buckets(buckets_.data<std::uint32_t>(), count_);
+  const std::span buckets(buckets_.data<std::uint32_t>(), bucket_count_ > 1 ? count_ : 0);
   std::vector<std::uint32_t> filled;
   if (bucket_count_ == 1) {
     cursors[0] = {static_cast<std::uint32_t>(count_), static_cast<std::uint32_t>(heap_used_ / sizeof(Word))};
@@ -133,11 +140,16 @@ Buffer Staging::index_buckets(Cursor* cursors) const {
   return index;
 }
 
-void Staging::move_as_one(Word* page) const {
-  auto* heap = reinterpret_cast<std::byte*>(std::copy_n(rows_.data<Word>(), count_ * layout_.words(), page));
-  if (heap_used_ == 0) return;
-  std::memcpy(heap, heap_.data(), heap_used_);
-  layout_.relocate(page, count_, heap - heap_.data());
+Buffer Staging::move_as_one() {
+  if (count_ == most_rows_ && heap_used_ == 0) return std::move(rows_);
+  Buffer page(count_ * layout_.row_bytes() + heap_used_);
+  Word* const rows = page.data<Word>();
+  auto* heap = reinterpret_cast<std::byte*>(std::copy_n(rows_.data<Word>(), count_ * layout_.words(), rows));
+  if (heap_used_ > 0) {
+    std::memcpy(heap, heap_.data(), heap_used_);
+    layout_.relocate(rows, count_, heap - heap_.data());
+  }
+  return page;
 }
 
 void Staging::move_plain_rows(Word* page, Cursor* cursors) const {

@@ -14,14 +14,14 @@ namespace pipec::rt {
 /// just the right size. So no bucket ever has room of its own to waste.
 class Staging {
  public:
-  Staging(const Type* type, std::uint32_t bucket_count);
+  Staging(const Type* type, std::uint32_t bucket_count, std::size_t writers);
 
   const RowLayout& layout() const { return layout_; }
   bool empty() const { return count_ == 0; }
 
-  /// Takes as many rows as fit, which is at least one if it is empty, and gives their number. Without
-  /// `bucket_of_row`, all go to `bucket`.
-  std::size_t add(Batch batch, const std::uint32_t* bucket_of_row, std::uint32_t bucket);
+  /// Takes as many rows as fit, which is at least one if it is empty, and gives their number. They start
+  /// `stride` words apart. Without `bucket_of_row`, all go to `bucket`.
+  std::size_t add(Batch batch, std::size_t stride, const std::uint32_t* bucket_of_row, std::uint32_t bucket);
   /// Makes a page of the rows, of which there must be some, and starts afresh.
   std::shared_ptr<Page> seal();
   /// Gives up its memory, once it is empty.
@@ -36,7 +36,7 @@ class Staging {
 
   std::size_t flatten_rows(Word* rows, std::size_t count);
   Buffer index_buckets(Cursor* cursors) const;
-  void move_as_one(Word* page) const;
+  Buffer move_as_one();
   void move_plain_rows(Word* page, Cursor* cursors) const;
   void move_rows_and_heaps(Word* page, Cursor* cursors) const;
 

@@ -1,5 +1,6 @@
 // The actions and persistence calls that all others in the library are made of.
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/schedule/jobs.h"
 #include "runtime/schedule/printing.h"
@@ -82,20 +83,9 @@ List take(Node& node, std::size_t wanted) {
 }
 
 std::int64_t count(Node& node) {
-  std::int64_t total = 0;
-  if (node.state->is_complete()) {
-    for (const Block& block : node.state->blocks) total += block.rows;
-    return total;
-  }
-  if (has_effects(node)) return count_and_print(node);
-
-  const auto work = [&](int partition, Task& task) {
-    return WireWriter().number(count_rows(node, partition, task, /*order_matters=*/false)).take();
-  };
-  for (const std::string& summary : summarize_partitions(node, "count", work)) {
-    total += WireReader(summary).number();
-  }
-  return total;
+  if (has_effects(node) && !node.state->is_complete()) return count_and_print(node);
+  const std::vector<std::int64_t> counts = count_each_partition(node, /*order_matters=*/false);
+  return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
 }
 
 /// Runs an action. An error that has no place of its own gets the action's.

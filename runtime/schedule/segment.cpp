@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "runtime/abi/entry_points.h"
+#include "runtime/schedule/cached_rows.h"
 #include "runtime/schedule/row_origin.h"
+#include "runtime/schedule/transposer.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
@@ -28,11 +30,17 @@ class SegmentNode final : public Node {
 
   Needs needs(int partition) const override { return {.parents = {{parents[0].get(), partition}}}; }
   bool compute(int partition, const Demand& demand, RowSink& sink, Task& task) override;
+  Columns find_columns(int partition, Task& task) override;
 
   /// Each row's output depends on that row alone.
   bool is_pure() const {
     return segment.has_effects == 0 && state_type->words == 0 && segment.code.finish == nullptr;
   }
+
+  std::span<const std::int64_t> origins() const { return {segment.origins, row_type->leaves.size()}; }
+
+  /// What it needs of its input to meet a demand for its output.
+  Demand input_demand(const Demand& demand) const;
 
   const SegmentPlan& segment;
   const Type* const state_type;
@@ -42,9 +50,11 @@ class SegmentNode final : public Node {
 /// One run of a segment over one partition.
 class SegmentRun final : public RowSink, public SegmentFrame {
  public:
-  SegmentRun(const SegmentNode& node, int partition, RowSink& sink)
+  SegmentRun(const SegmentNode& node, int partition, const Demand& input_demand, RowSink& sink)
       : SegmentFrame{.partition = partition, .captures = node.captures.words()},
         node_(node),
+        input_demand_(input_demand),
+        transposer_(node.parents[0]->row_type, input_demand),
         sink_(sink),
         row_words_(std::max(node.row_type->words, 1)),
         state_(node.state_type->words),
@@ -64,13 +74,14 @@ class SegmentRun final : public RowSink, public SegmentFrame {
   }
 
   bool push(Batch batch) override {
-    input_ = batch;
-    rows_given_ = 0;
-    return run([&] { node_.segment.code.step(this, batch.rows, static_cast<std::int64_t>(batch.count)); });
+    return takes_columns() ? transposer_.push_as_columns(batch, *this) : step(batch.rows, batch.count);
   }
 
+  bool takes_columns() const override { return node_.segment.takes_columns != 0; }
+  bool push_columns(ColumnBatch batch) override { return step(batch.leaves, batch.count); }
+
   bool finish() {
-    input_ = {};
+    input_count_ = 0;
     return node_.segment.code.finish == nullptr ? !stopped_ : run([&] { node_.segment.code.finish(this); });
   }
 
@@ -87,6 +98,13 @@ class SegmentRun final : public RowSink, public SegmentFrame {
   }
 
  private:
+  bool step(const void* input, std::size_t count) {
+    input_ = input;
+    input_count_ = count;
+    rows_given_ = 0;
+    return run([&] { node_.segment.code.step(this, input, static_cast<std::int64_t>(count)); });
+  }
+
   std::size_t pending_rows() const { return (cursor - rows_.get()) / row_words_; }
 
   void discard_rows() {
@@ -104,7 +122,7 @@ class SegmentRun final : public RowSink, public SegmentFrame {
         // The rows before the failing one come first, and may be all that was wanted.
         const std::int64_t failing_row = input_row;
         if (!flush()) return false;
-        if (input_.count == 0) throw;
+        if (input_count_ == 0) throw;
         throw RowError(error, failing_row);
       }
       return flush();
@@ -125,35 +143,88 @@ class SegmentRun final : public RowSink, public SegmentFrame {
     } countdown;
     countdown.rows_left = output_row;
 
-    SegmentRun again(node_, static_cast<int>(partition), countdown);
-    const std::size_t input_words = node_.parents[0]->row_type->words;
-    for (std::size_t row = 0; row < input_.count; ++row) {
-      if (!again.push({input_.rows + row * input_words, 1})) return static_cast<std::int64_t>(row);
+    SegmentRun again(node_, static_cast<int>(partition), input_demand_, countdown);
+    const Type* type = node_.parents[0]->row_type;
+    for (std::size_t row = 0; row < input_count_; ++row) {
+      const bool wants_more =
+          takes_columns()
+              ? again.step(leaves_from(type, static_cast<const Word* const*>(input_), row).data(), 1)
+              : again.step(static_cast<const Word*>(input_) + row * type->words, 1);
+      if (!wants_more) return static_cast<std::int64_t>(row);
     }
     return -1;
   }
 
   const SegmentNode& node_;
+  const Demand& input_demand_;
+  Transposer transposer_;
   RowSink& sink_;
   const std::size_t row_words_;
   std::vector<Word> state_;
   std::unique_ptr<Word[]> rows_;
-  Batch input_{};
+  const void* input_ = nullptr;
+  std::size_t input_count_ = 0;
   std::int64_t rows_given_ = 0;  // For `input_`.
   bool in_sink_ = false;         // Stays set if the sink throws.
   bool stopped_ = false;
 };
 
-bool SegmentNode::compute(int partition, const Demand& demand, RowSink& sink, Task& task) {
-  Demand upstream{.used_leaves = segment.used_leaves, .order_matters = demand.order_matters || !is_pure()};
-  for (std::int64_t i = 0; i < segment.condition_count; ++i) {
-    const RowCondition& condition = segment.conditions[i];
-    upstream.conditions.push_back({static_cast<int>(condition.leaf), condition.comparison,
-                                   captures.words() + condition.operand_offset});
+/// Stands in for a segment that would only copy leaves, where its input comes as columns.
+class Projection final : public RowSink {
+ public:
+  Projection(const SegmentNode& node, SegmentRun& run, RowSink& sink) : node_(node), run_(run), sink_(sink) {}
+
+  bool push(Batch batch) override { return run_.push(batch); }
+  bool takes_columns() const override { return true; }
+
+  bool push_columns(ColumnBatch batch) override {
+    leaves_.clear();
+    for (const std::int64_t origin : node_.origins()) {
+      leaves_.push_back(batch.leaves[origin]);
+    }
+    return sink_.push_columns({leaves_.data(), batch.count});
   }
-  SegmentRun run(*this, partition, sink);
+
+ private:
+  const SegmentNode& node_;
+  SegmentRun& run_;
+  RowSink& sink_;
+  std::vector<const Word*> leaves_;
+};
+
+Demand SegmentNode::input_demand(const Demand& demand) const {
+  Demand input{.used_leaves = segment.examined_leaves, .order_matters = demand.order_matters || !is_pure()};
+  for (std::size_t leaf = 0; leaf < origins().size(); ++leaf) {
+    if (origins()[leaf] != kComputed && demand.uses(leaf)) input.used_leaves[origins()[leaf]] = '1';
+  }
+  for (const RowCondition& condition : std::span(segment.conditions, segment.condition_count)) {
+    input.conditions.push_back({static_cast<int>(condition.leaf), condition.comparison,
+                                captures.words() + condition.operand_offset});
+  }
+  return input;
+}
+
+bool SegmentNode::compute(int partition, const Demand& demand, RowSink& sink, Task& task) {
+  const Demand input = input_demand(demand);
+  SegmentRun run(*this, partition, input, sink);
+  Projection projection(*this, run, sink);
+  const bool only_copies = segment.keeps_rows != 0 && is_pure() && sink.takes_columns() &&
+                           !std::ranges::contains(origins(), kComputed);
   run.start();
-  return task.read(*parents[0], partition, upstream, run) && run.finish();
+  return task.read(*parents[0], partition, input, only_copies ? static_cast<RowSink&>(projection) : run) &&
+         run.finish();
+}
+
+Columns SegmentNode::find_columns(int partition, Task& task) {
+  Columns columns(origins().size());
+  if (segment.keeps_rows == 0) return columns;
+  // Unless all of the parent is at hand, it has work to do that might fail, whichever leaves are kept.
+  const Columns input = task.find_columns(*parents[0], partition);
+  if (!is_whole(input)) return columns;
+  for (std::size_t leaf = 0; leaf < columns.size(); ++leaf) {
+    if (origins()[leaf] != kComputed) columns[leaf] = input[origins()[leaf]];
+  }
+  return columns;
 }
 
 }  // namespace

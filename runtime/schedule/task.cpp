@@ -5,28 +5,42 @@
 #include "runtime/cluster/cluster.h"
 #include "runtime/memory/budget.h"
 #include "runtime/report/progress.h"
+#include "runtime/schedule/cached_rows.h"
 #include "runtime/schedule/interrupt.h"
+#include "runtime/schedule/row_count.h"
 #include "runtime/schedule/shuffle_state.h"
+#include "runtime/schedule/transposer.h"
 
 namespace pipec::rt {
 namespace {
 
 thread_local std::int64_t unshown_bytes = 0;
 
-/// Copies rows aside on their way to a sink.
+/// Copies rows aside on their way to a sink that takes columns too.
 class Tee final : public RowSink {
  public:
-  Tee(RunsWriter& copy, RowSink& sink) : copy_(copy), sink_(sink) {}
+  Tee(RowSink& copy, RowSink& sink) : copy_(copy), sink_(sink) {}
 
-  bool push(Batch batch) override {
-    copy_.push(batch);
-    return sink_.push(batch);
+  bool push(Batch batch) override { return copy_.push(batch) && sink_.push(batch); }
+  bool takes_columns() const override { return true; }
+  bool push_columns(ColumnBatch batch) override {
+    return copy_.push_columns(batch) && sink_.push_columns(batch);
   }
 
  private:
-  RunsWriter& copy_;
+  RowSink& copy_;
   RowSink& sink_;
 };
+
+/// What a node must give for its consumer and for the columns that its cache does not share.
+Demand demand_to_store(const Columns& shared, const Demand& consumer) {
+  Demand demand;
+  for (std::size_t leaf = 0; leaf < shared.size(); ++leaf) {
+    demand.used_leaves += !shared[leaf] || consumer.uses(leaf) ? '1' : '0';
+  }
+  if (!demand.used_leaves.contains('0')) demand.used_leaves.clear();
+  return demand;
+}
 
 void blame(JobError& error, const Node* node) {
   if (error.site.empty() && node != nullptr && node->site != nullptr) error.site = node->site;
@@ -34,23 +48,38 @@ void blame(JobError& error, const Node* node) {
 
 }  // namespace
 
-/// Stands between a node and its consumer. What happens past it is the consumer's doing.
+/// Stands between a node and its consumer, and takes rows in either form. What happens past it is the
+/// consumer's doing.
 class RunningTask::Outlet final : public RowSink {
  public:
-  Outlet(RunningTask& task, RowSink& sink)
+  Outlet(RunningTask& task, const Type* type, const Demand& demand, RowSink& sink)
       : task_(task),
         sink_(sink),
+        transposer_(type, demand),
         consumer_(task.consumer_),
         tally_(TallyScope::current()),
         read_number_(++task.reads_) {}
 
   bool push(Batch batch) override {
+    return pass_on(batch.count, [&] { return sink_.push(batch); });
+  }
+
+  bool takes_columns() const override { return true; }
+
+  bool push_columns(ColumnBatch batch) override {
+    return pass_on(batch.count, [&] {
+      return sink_.takes_columns() ? sink_.push_columns(batch) : transposer_.push_as_rows(batch, sink_);
+    });
+  }
+
+ private:
+  bool pass_on(std::size_t rows, const auto& push_to_sink) {
     task_.stop_if_unwanted();
-    if (consumer_ == nullptr) task_.report_.figures.rows += static_cast<std::int64_t>(batch.count);
-    if (task_.reads_ == read_number_) task_.count_input(batch.count);  // Its node has read no other.
+    if (consumer_ == nullptr) task_.report_.figures.rows += static_cast<std::int64_t>(rows);
+    if (task_.reads_ == read_number_) task_.count_input(rows);  // Its node has read no other.
     const TallyScope scope(tally_);
     try {
-      stopped_ = stopped_ || !sink_.push(batch);
+      stopped_ = stopped_ || !push_to_sink();
     } catch (JobError& error) {
       blame(error, consumer_);
       throw;
@@ -58,9 +87,9 @@ class RunningTask::Outlet final : public RowSink {
     return !stopped_;
   }
 
- private:
   RunningTask& task_;
   RowSink& sink_;
+  Transposer transposer_;
   const Node* consumer_;
   Tally* tally_;
   std::int64_t read_number_;
@@ -109,25 +138,32 @@ void RunningTask::show_progress() {
 }
 
 bool RunningTask::read(Node& node, int partition, const Demand& demand, RowSink& sink) {
-  Outlet outlet(*this, sink);
+  Outlet outlet(*this, node.row_type, demand, sink);
   const NodeState& state = *node.state;
   if (!state.is_kept()) return compute(node, partition, demand, outlet);
-  if (const Runs* runs = find_stored(state, partition)) {
-    count_input_bytes(runs->bytes(runs->all()));
-    return runs->read(runs->all(), outlet);
+  if (const MapOutput* stored = find_stored(state, partition)) {
+    count_input_bytes(cached_bytes(node.row_type, *stored, demand));
+    return read_cached(node.row_type, *stored, demand, outlet);
   }
 
   const bool evictable = state.storage == Storage::kMemoryOnly && !state.wants_copy;
   if (evictable && control_.cache_room <= 0) return compute(node, partition, Demand(), outlet);
-  return compute_and_store(node, partition, outlet, evictable);
+  return compute_and_store(node, partition, demand, outlet, evictable);
+}
+
+Columns RunningTask::find_columns(Node& node, int partition) {
+  const NodeState& state = *node.state;
+  if (!state.is_kept()) return node.find_columns(partition, *this);
+  const MapOutput* stored = state.storage == Storage::kDiskOnly ? nullptr : find_stored(state, partition);
+  return stored != nullptr && is_columnar(node.row_type, *stored) ? *stored
+                                                                  : Columns(node.row_type->leaves.size());
 }
 
 void RunningTask::store(Node& node, int partition) {
-  struct Discard final : RowSink {
-    bool push(Batch /*batch*/) override { return true; }
-  } discard;
-  Outlet outlet(*this, discard);
-  compute_and_store(node, partition, outlet, /*evictable=*/false);
+  RowCounter discard;
+  const Demand demand = RowCounter::demand(node.row_type);
+  Outlet outlet(*this, node.row_type, demand, discard);
+  compute_and_store(node, partition, demand, outlet, /*evictable=*/false);
 }
 
 void RunningTask::tally_for(const Dataset& dataset, int part, const std::function<void()>& work) {
@@ -149,12 +185,12 @@ std::vector<MapOutput> RunningTask::fetch(const Shuffle& shuffle, int partition)
   return outputs;
 }
 
-const Runs* RunningTask::find_stored(const NodeState& state, int partition) const {
+const MapOutput* RunningTask::find_stored(const NodeState& state, int partition) const {
   if (const Block* block = state.block_of(partition); block != nullptr && !block->local.empty()) {
-    return block->local.front().get();
+    return &block->local;
   }
   const auto found = stored_.find({state.id, partition});
-  return found != stored_.end() ? found->second : nullptr;
+  return found != stored_.end() ? &found->second : nullptr;
 }
 
 bool RunningTask::compute(Node& node, int partition, const Demand& demand, RowSink& sink) {
@@ -174,18 +210,33 @@ bool RunningTask::compute(Node& node, int partition, const Demand& demand, RowSi
   return whole;
 }
 
-bool RunningTask::compute_and_store(Node& node, int partition, RowSink& sink, bool evictable) {
-  RunsWriter writer(node.row_type);
-  Tee tee(writer, sink);
-  if (!compute(node, partition, Demand(), tee)) return false;
+bool RunningTask::compute_and_store(Node& node, int partition, const Demand& demand, RowSink& sink,
+                                    bool evictable) {
+  Columns shared = node.state->storage == Storage::kDiskOnly ? Columns(node.row_type->leaves.size())
+                                                             : node.find_columns(partition, *this);
+  if (is_whole(shared)) {
+    return read_cached(node.row_type, note_stored(node, partition, std::move(shared), evictable), demand,
+                       sink);
+  }
 
-  Block block = Block::of({writer.finish()});
-  block.evictable = evictable;
-  if (node.state->storage == Storage::kDiskOnly) block.local.front()->spill();
-  if (evictable) control_.cache_room -= block.bytes;
-  stored_[{node.state->id, partition}] = block.local.front().get();
-  report_.stored.push_back({node.state->id, partition, std::move(block)});
+  const Demand upstream = demand_to_store(shared, demand);
+  CacheWriter writer(node.row_type, std::move(shared));
+  Tee tee(writer, sink);
+  if (!compute(node, partition, upstream, tee)) return false;
+  note_stored(node, partition, writer.finish(), evictable);
   return true;
+}
+
+const MapOutput& RunningTask::note_stored(Node& node, int partition, MapOutput rows, bool evictable) {
+  Block block = Block::of(rows);
+  block.rows = static_cast<std::int64_t>(rows.front()->rows(rows.front()->all()));
+  block.evictable = evictable;
+  if (node.state->storage == Storage::kDiskOnly) {
+    for (const RunsPtr& runs : rows) runs->spill();
+  }
+  if (evictable) control_.cache_room -= block.bytes;
+  report_.stored.push_back({node.state->id, partition, std::move(block)});
+  return stored_[{node.state->id, partition}] = std::move(rows);
 }
 
 void RunningTask::keep(Tally tally) {

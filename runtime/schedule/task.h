@@ -78,6 +78,7 @@ class RunningTask final : public Task {
 
   bool read(Node& node, int partition, const Demand& demand, RowSink& sink) override;
   std::vector<MapOutput> fetch(const Shuffle& shuffle, int partition) override;
+  Columns find_columns(Node& node, int partition) override;
 
   /// Computes a partition of a kept node and stores it, whether or not there is room.
   void store(Node& node, int partition);
@@ -87,9 +88,10 @@ class RunningTask final : public Task {
  private:
   class Outlet;
 
-  const Runs* find_stored(const NodeState& state, int partition) const;
+  const MapOutput* find_stored(const NodeState& state, int partition) const;
   bool compute(Node& node, int partition, const Demand& demand, RowSink& sink);
-  bool compute_and_store(Node& node, int partition, RowSink& sink, bool evictable);
+  bool compute_and_store(Node& node, int partition, const Demand& demand, RowSink& sink, bool evictable);
+  const MapOutput& note_stored(Node& node, int partition, MapOutput rows, bool evictable);
   void stop_if_unwanted();
   void keep(Tally tally);
   void count_input(std::size_t rows);
@@ -97,8 +99,8 @@ class RunningTask final : public Task {
 
   TaskReport& report_;
   StageControl& control_;
-  std::map<std::pair<std::int64_t, int>, const Runs*> stored_;  // An index of the report's.
-  const Node* consumer_ = nullptr;                              // The innermost node being computed.
+  std::map<std::pair<std::int64_t, int>, MapOutput> stored_;  // An index of the report's.
+  const Node* consumer_ = nullptr;                            // The innermost node being computed.
   std::int64_t reads_ = 0;
   std::int64_t unshown_rows_ = 0;
   const std::size_t spilled_before_;

@@ -1,6 +1,7 @@
 // `union` and `coalesce`, which regroup whole partitions.
 #include <algorithm>
 
+#include "runtime/schedule/cached_rows.h"
 #include "runtime/schedule/dataset.h"
 #include "runtime/schedule/node.h"
 
@@ -29,6 +30,11 @@ class UnionNode final : public Node {
   bool compute(int partition, const Demand& demand, RowSink& sink, Task& task) override {
     const Needs::Partition origin = origin_of(partition);
     return task.read(*origin.node, origin.partition, demand, sink);
+  }
+
+  Columns find_columns(int partition, Task& task) override {
+    const Needs::Partition origin = origin_of(partition);
+    return task.find_columns(*origin.node, origin.partition);
   }
 
  private:
@@ -87,6 +93,20 @@ class CoalesceNode final : public Node {
       if (!task.read(*parents[0], input, demand, sink)) return false;
     }
     return true;
+  }
+
+  Columns find_columns(int partition, Task& task) override {
+    std::vector<Columns> inputs;
+    for (int input = first_input(partition); input < first_input(partition + 1); ++input) {
+      inputs.push_back(task.find_columns(*parents[0], input));
+    }
+    Columns columns(row_type->leaves.size());
+    for (std::size_t leaf = 0; leaf < columns.size(); ++leaf) {
+      std::vector<RunsPtr> parts;
+      for (const Columns& input : inputs) parts.push_back(input[leaf]);
+      if (is_whole(parts)) columns[leaf] = concatenate(parts);
+    }
+    return columns;
   }
 
  private:

@@ -72,12 +72,9 @@ Router by_first_word(std::size_t row_words, std::int64_t partitions) {
 }  // namespace
 
 PartitionStarts find_partition_starts(Node& node) {
-  const auto count = [&](int partition, Task& task) {
-    return std::to_string(count_rows(node, partition, task, /*order_matters=*/true));
-  };
   PartitionStarts starts = {0};
-  for (const std::string& rows : summarize_partitions(node, "count", count)) {
-    starts.push_back(starts.back() + std::stoll(rows));
+  for (const std::int64_t rows : count_each_partition(node, /*order_matters=*/true)) {
+    starts.push_back(starts.back() + rows);
   }
   return starts;
 }

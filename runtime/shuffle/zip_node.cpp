@@ -5,7 +5,8 @@
 #include <memory>
 
 #include "runtime/abi/entry_points.h"
-#include "runtime/memory/row_array.h"
+#include "runtime/memory/runs_cursor.h"
+#include "runtime/memory/strided.h"
 #include "runtime/shuffle/pair_batch.h"
 #include "runtime/shuffle/position.h"
 #include "runtime/shuffle/sink_of.h"
@@ -13,10 +14,51 @@
 namespace pipec::rt {
 namespace {
 
-/// What a pair's consumer needs of the pair's first part. No row may be dropped or moved.
-Demand demand_of_left(const Demand& demand, const Type* left) {
-  return {.used_leaves = demand.used_leaves.substr(0, left->leaves.size())};
+/// What a pair's consumer needs of one part of the pair. No row may be dropped or moved.
+Demand demand_of_part(const Demand& demand, const Type* pair, std::size_t part) {
+  if (demand.used_leaves.empty()) return {};
+  const std::size_t first = part == 0 ? 0 : pair->parts[0]->leaves.size();
+  return {.used_leaves = demand.used_leaves.substr(first, pair->parts[part]->leaves.size())};
 }
+
+/// Pairs each row with its position. A batch stays one batch, so that an error downstream can still be traced
+/// to its line.
+class Numberer final : public RowSink {
+ public:
+  Numberer(const Type* input, Word position, RowSink& sink)
+      : input_(input), position_(position), sink_(sink) {}
+
+  bool push(Batch batch) override {
+    const std::size_t words = input_->words;
+    made_.resize(batch.count * (words + 1));
+    copy_strided({made_.data(), words + 1}, {batch.rows, words}, batch.count, words);
+    number({made_.data() + words, words + 1}, batch.count);
+    return sink_.push({made_.data(), batch.count});
+  }
+
+  bool takes_columns() const override { return sink_.takes_columns(); }
+
+  bool push_columns(ColumnBatch batch) override {
+    made_.resize(batch.count);
+    number({made_.data(), 1}, batch.count);
+    leaves_.assign(batch.leaves, batch.leaves + input_->leaves.size());
+    leaves_.push_back(made_.data());
+    return sink_.push_columns({leaves_.data(), batch.count});
+  }
+
+ private:
+  [[gnu::always_inline]] void number(Strided<Word> positions, std::size_t count) {
+    const Word first = position_;
+    for (std::size_t i = 0; i < count; ++i) *positions[i] = first + i;
+    position_ += count;
+  }
+
+  const Type* input_;
+  Word position_;
+  RowSink& sink_;
+  std::vector<Word> made_;
+  std::vector<const Word*> leaves_;
+};
 
 class NumberingNode final : public Node {
  public:
@@ -31,49 +73,19 @@ class NumberingNode final : public Node {
 
   Needs needs(int partition) const override { return {.parents = {{parents[0].get(), partition}}}; }
 
-  /// Each batch stays one batch, so that an error downstream can still be traced to its line.
   bool compute(int partition, const Demand& demand, RowSink& sink, Task& task) override {
-    const std::size_t words = parents[0]->row_type->words;
-    std::vector<Word> pairs;
-    Word position = starts_[partition];
-    SinkOf numberer([&](Batch batch) {
-      pairs.resize(batch.count * (words + 1));
-      gather_words(pairs.data(), words + 1, batch.count, words,
-                   [=](std::size_t i) { return batch.rows + i * words; });
-      for (std::size_t i = 0; i < batch.count; ++i) pairs[i * (words + 1) + words] = position + i;
-      position += batch.count;
-      return sink.push({pairs.data(), batch.count});
-    });
-    return task.read(*parents[0], partition, demand_of_left(demand, parents[0]->row_type), numberer);
+    Numberer numberer(parents[0]->row_type, starts_[partition], sink);
+    return task.read(*parents[0], partition, demand_of_part(demand, row_type, 0), numberer);
+  }
+
+  Columns find_columns(int partition, Task& task) override {
+    Columns columns = task.find_columns(*parents[0], partition);
+    columns.emplace_back();
+    return columns;
   }
 
  private:
   PartitionStarts starts_;
-};
-
-/// Hands out the rows of a Runs of one bucket on request, holding one page at a time.
-class RowCursor {
- public:
-  explicit RowCursor(RunsPtr runs) : runs_(std::move(runs)), rows_(runs_->type()) {}
-
-  /// At least one row. They stay valid until the next call.
-  Batch take(std::size_t most) {
-    if (next_row_ == rows_.size()) {
-      if (next_page_ == runs_->pages().size()) throw JobError("the input gave other rows than were counted");
-      rows_.clear();
-      Runs(runs_->type(), 1, {runs_->pages()[next_page_++]}).read({0, 1}, rows_);
-      next_row_ = 0;
-    }
-    const Batch taken = {rows_.row(next_row_), std::min(most, rows_.size() - next_row_)};
-    next_row_ += taken.count;
-    return taken;
-  }
-
- private:
-  RunsPtr runs_;
-  RowArray rows_;
-  std::size_t next_page_ = 0;
-  std::size_t next_row_ = 0;
 };
 
 /// A side is shuffled only if its partitions do not start at the same rows as the result's.
@@ -108,15 +120,16 @@ class ZipNode final : public Node {
 
   bool compute(int partition, const Demand& demand, RowSink& sink, Task& task) override {
     RunsWriter writer(right_->row_type);
-    task.read(*right_, partition, Demand(), writer);
-    RowCursor right_rows(writer.finish());
+    task.read(*right_, partition, demand_of_part(demand, row_type, 1), writer);
+    RunsCursor right_rows(writer.finish());
 
     const std::size_t left_words = left_->row_type->words;
     const std::size_t right_words = right_->row_type->words;
     PairBatch pairs(row_type, sink);
     SinkOf zipper([&](Batch left) {
       for (std::size_t done = 0; done < left.count;) {
-        const Batch right = right_rows.take(left.count - done);
+        if (right_rows.available() == 0) throw JobError("the input gave other rows than were counted");
+        const Batch right = right_rows.take(std::min(right_rows.available(), left.count - done));
         if (!pairs.add({left.rows + done * left_words, left_words}, {right.rows, right_words}, right.count) ||
             !pairs.flush()) {
           return false;
@@ -125,7 +138,13 @@ class ZipNode final : public Node {
       }
       return true;
     });
-    return task.read(*left_, partition, demand_of_left(demand, left_->row_type), zipper);
+    return task.read(*left_, partition, demand_of_part(demand, row_type, 0), zipper);
+  }
+
+  Columns find_columns(int partition, Task& task) override {
+    Columns columns = task.find_columns(*left_, partition);
+    columns.append_range(task.find_columns(*right_, partition));
+    return columns;
   }
 
  private:
