@@ -99,7 +99,8 @@ bool Cluster::shares_fate(int other, int rank) const {
 }
 
 // Each rank's messages end with one that says why it has come to the round.
-bool Cluster::try_round(Mail& mail, Purpose purpose, const std::string& detail) {
+bool Cluster::try_round(Mail& mail, Purpose purpose, const std::string& detail,
+                        std::span<const Freight> freight) {
   std::string note = static_cast<char>(purpose) + detail;
   try {
     console_.flush();
@@ -112,7 +113,7 @@ bool Cluster::try_round(Mail& mail, Purpose purpose, const std::string& detail) 
   kill_point("round");
   ++rounds_;
   const std::vector<int> before = living_;
-  if (transport_->exchange(mail, living_)) {
+  if (transport_->exchange(mail, freight, living_)) {
     console_.confirm();
     return true;
   }
@@ -140,8 +141,8 @@ void Cluster::throw_if_any_stopped(const Mail& mail) {
   }
 }
 
-Mail Cluster::exchange(Mail mail) {
-  if (!try_round(mail, Purpose::kWork, "")) throw RoundFailed();
+Mail Cluster::exchange(Mail mail, std::span<const Freight> freight) {
+  if (!try_round(mail, Purpose::kWork, "", freight)) throw RoundFailed();
   throw_if_any_stopped(mail);
   for (const int rank : living_) mail[rank].pop_back();
   return mail;

@@ -53,7 +53,7 @@ class Cluster {
   bool shares_fate(int other, int rank) const;
 
   /// One round: sends each living rank its messages, and gives those that each sent. May throw RoundFailed.
-  Mail exchange(Mail mail);
+  Mail exchange(Mail mail, std::span<const Freight> freight);
   /// What every rank gave, by rank, and nothing for the dead. It goes on through losses.
   std::vector<std::optional<std::string>> all_gather(const std::string& mine);
   /// Makes whichever round the others are in throw an error that only this rank has met.
@@ -82,7 +82,8 @@ class Cluster {
  private:
   enum class Purpose : char { kWork, kFail, kEnd };
 
-  bool try_round(Mail& mail, Purpose purpose, const std::string& detail);
+  bool try_round(Mail& mail, Purpose purpose, const std::string& detail,
+                 std::span<const Freight> freight = {});
   void throw_if_any_stopped(const Mail& mail);
   void meet_peers();
 

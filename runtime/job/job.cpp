@@ -8,6 +8,7 @@
 #include "runtime/cluster/cluster.h"
 #include "runtime/memory/budget.h"
 #include "runtime/report/progress_bars.h"
+#include "runtime/schedule/capacity.h"
 #include "runtime/schedule/execution.h"
 #include "runtime/schedule/interrupt.h"
 #include "runtime/schedule/jobs.h"
@@ -39,6 +40,7 @@ void start(const JobOptions& options) {
       options.memory_bytes > 0 ? options.memory_bytes : default_memory_budget(cluster().ranks_on_this_host());
   set_thread_count(threads);
   configure_memory(budget, threads, options.spill_folder);
+  agree_on_capacity();
   if (!options.report_path.empty()) scheduler().keep_journal();
 }
 

@@ -1,4 +1,3 @@
-// A message is a list of parts of pages, each a PartHeader, its index and its bytes as they lay in memory.
 #include "runtime/memory/messages.h"
 
 #include <algorithm>
@@ -6,29 +5,18 @@
 #include <stdexcept>
 #include <utility>
 
-#include "runtime/memory/page.h"
-
 namespace pipec::rt {
 namespace {
 
 constexpr std::size_t kMessageBytes = 1 << 20;
 
+/// With the index after it, this is a part's description.
 struct PartHeader {
   std::uint64_t index_bytes;
   std::uint64_t content_bytes;
   std::uint64_t origin;
   std::uint64_t has_heap;
 };
-
-void append_part(std::string& message, Page& page, Slices slices) {
-  const PartHeader header = {(slices.end - slices.first + 1) * sizeof(Slice), slices.bytes(),
-                             reinterpret_cast<std::uintptr_t>(page.address_of(slices)), page.has_heap()};
-  message.append(reinterpret_cast<const char*>(&header), sizeof header);
-  message.append(reinterpret_cast<const char*>(slices.first), header.index_bytes);
-  const std::size_t start = message.size();
-  message.resize_and_overwrite(start + slices.bytes(), [](char*, std::size_t size) { return size; });
-  page.copy(slices, message.data() + start);
-}
 
 void take_bytes(std::string_view& message, void* to, std::size_t bytes) {
   if (message.size() < bytes) throw std::length_error("a message of rows is cut off");
@@ -38,9 +26,68 @@ void take_bytes(std::string_view& message, void* to, std::size_t bytes) {
 
 }  // namespace
 
+void OutgoingPart::append_description(std::string& message) const {
+  const PartHeader header = {(slices_.end - slices_.first + 1) * sizeof(Slice), slices_.bytes(),
+                             reinterpret_cast<std::uintptr_t>(page_.address_of(slices_)), page_.has_heap()};
+  message.append(reinterpret_cast<const char*>(&header), sizeof header);
+  message.append(reinterpret_cast<const char*>(slices_.first), header.index_bytes);
+}
+
+void OutgoingPart::append_contents(std::string& message) const {
+  const std::size_t start = message.size();
+  message.resize_and_overwrite(start + slices_.bytes(), [](char*, std::size_t size) { return size; });
+  page_.copy(slices_, message.data() + start);
+}
+
+std::span<const std::byte> OutgoingPart::hold_contents() {
+  if (pin_.emplace(page_)) return {page_.address_of(slices_), slices_.bytes()};
+  read_back_ = Buffer(slices_.bytes());
+  page_.copy(slices_, read_back_.data());
+  return {read_back_.data(), read_back_.size()};
+}
+
+IncomingPart::IncomingPart(std::string_view& message) {
+  PartHeader header{};
+  take_bytes(message, &header, sizeof header);
+  index_ = Buffer(header.index_bytes);
+  take_bytes(message, index_.data(), index_.size());
+  contents_ = Buffer(header.content_bytes);
+  origin_ = header.origin;
+  has_heap_ = header.has_heap != 0;
+}
+
+void IncomingPart::take_contents(std::string_view& message) const {
+  take_bytes(message, contents_.data(), contents_.size());
+}
+
+std::shared_ptr<Page> IncomingPart::into_page(const RowLayout& layout) && {
+  const std::span slices(index_.data<Slice>(), index_.size() / sizeof(Slice));
+  const Slice start = slices.front();
+  for (Slice& slice : slices) {
+    slice.first_row -= start.first_row;
+    slice.first_word -= start.first_word;
+  }
+  if (has_heap_) Slices{&slices.front(), &slices.back()}.relocate(layout, contents_.data(), origin_);
+  return Page::make(std::move(contents_), std::move(index_), has_heap_);
+}
+
+std::string encode_whole(const Runs& runs) {
+  std::string message;
+  for (const auto& page : runs.pages()) {
+    const OutgoingPart part(*page, page->slices());
+    part.append_description(message);
+    part.append_contents(message);
+  }
+  return message;
+}
+
+RunsPtr decode_whole(const Type* type, std::string_view message) {
+  Runs::Pages pages;
+  decode_pages(message, RowLayout(type), pages);
+  return std::make_shared<Runs>(type, 1, std::move(pages));
+}
+
 void encode_runs(const Runs& runs, BucketRange buckets, MessageSink& sink) {
-  constexpr std::size_t kRoomForIndexes = 64 << 10;
-  std::size_t unsent = runs.bytes(buckets);
   std::string message;
   for (const auto& page : runs.pages()) {
     const Slices slices = page->slices().within(buckets);
@@ -48,32 +95,18 @@ void encode_runs(const Runs& runs, BucketRange buckets, MessageSink& sink) {
     if (!message.empty() && message.size() + slices.bytes() > kMessageBytes) {
       sink.send(std::exchange(message, {}));
     }
-    if (message.empty()) message.reserve(std::min(unsent + unsent / 8, kMessageBytes + kRoomForIndexes));
-    append_part(message, *page, slices);
-    unsent -= slices.bytes();
+    const OutgoingPart part(*page, slices);
+    part.append_description(message);
+    part.append_contents(message);
   }
   if (!message.empty()) sink.send(std::move(message));
 }
 
 void decode_pages(std::string_view message, const RowLayout& layout, Runs::Pages& pages) {
   while (!message.empty()) {
-    PartHeader header{};
-    take_bytes(message, &header, sizeof header);
-    Buffer index(header.index_bytes);
-    take_bytes(message, index.data(), index.size());
-    Buffer contents(header.content_bytes);
-    take_bytes(message, contents.data(), contents.size());
-
-    const std::span slices(index.data<Slice>(), index.size() / sizeof(Slice));
-    const Slice start = slices.front();
-    for (Slice& slice : slices) {
-      slice.first_row -= start.first_row;
-      slice.first_word -= start.first_word;
-    }
-    if (header.has_heap != 0) {
-      Slices{&slices.front(), &slices.back()}.relocate(layout, contents.data(), header.origin);
-    }
-    pages.push_back(Page::make(std::move(contents), std::move(index), header.has_heap != 0));
+    IncomingPart part(message);
+    part.take_contents(message);
+    pages.push_back(std::move(part).into_page(layout));
   }
 }
 

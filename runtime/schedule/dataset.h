@@ -49,6 +49,8 @@ struct Dataset : std::enable_shared_from_this<Dataset> {
   std::vector<Block> blocks;
   /// The stages that a loss would run again to rebuild it, going back to what is durable.
   int replay_depth = 0;
+  /// The bytes of the shuffles that are kept for that replay.
+  std::int64_t replay_bytes = 0;
   std::int64_t last_used = 0;  // The number of a stage.
   std::int64_t mark = 0;       // Of the last collection that reached it.
 };

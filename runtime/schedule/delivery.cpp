@@ -98,27 +98,7 @@ class Shipment {
   std::vector<Transfer> transfers_;
 };
 
-}  // namespace
-
-void deliver(std::vector<Delivery> deliveries) {
-  const auto key = [](const Delivery& delivery) {
-    return std::tuple(delivery.dataset->id, delivery.rank, delivery.partition);
-  };
-  std::ranges::sort(deliveries, {}, key);
-  deliveries.erase(std::ranges::unique(deliveries, {}, key).begin(), deliveries.end());
-
-  Shipment shipment;
-  for (const auto& [dataset, partition, rank] : deliveries) {
-    if (auto* shuffle = dynamic_cast<ShuffleState*>(dataset)) {
-      shipment.add_partition(*shuffle, partition, rank);
-    } else {
-      shipment.add_block(dataset->blocks[partition], rank);
-    }
-  }
-  shipment.send();
-}
-
-void replicate(NodeState& node) {
+void copy_blocks(Dataset& node) {
   kill_point("copy");
   Shipment shipment;
   for (Block& block : node.blocks) {
@@ -127,7 +107,7 @@ void replicate(NodeState& node) {
   shipment.send();
 }
 
-void replicate(ShuffleState& shuffle) {
+void make_spares(ShuffleState& shuffle) {
   Shipment shipment;
   for (int partition = 0; partition < shuffle.shuffle.partitions; ++partition) {
     const Bundle* bundle = shuffle.whole_bundle(partition);
@@ -137,6 +117,35 @@ void replicate(ShuffleState& shuffle) {
   kill_point("copy");
   shipment.send();
   shuffle.has_spares = true;
+}
+
+}  // namespace
+
+void deliver(std::vector<Delivery> deliveries) {
+  if (deliveries.empty()) return;
+  const auto key = [](const Delivery& delivery) {
+    return std::tuple(delivery.dataset->id, delivery.rank, delivery.partition);
+  };
+  std::ranges::sort(deliveries, {}, key);
+  deliveries.erase(std::ranges::unique(deliveries, {}, key).begin(), deliveries.end());
+
+  Shipment shipment;
+  for (const auto& [dataset, partition, rank, reader] : deliveries) {
+    if (auto* shuffle = dynamic_cast<ShuffleState*>(dataset)) {
+      shipment.add_partition(*shuffle, partition, rank);
+    } else {
+      shipment.add_block(dataset->blocks[partition], rank);
+    }
+  }
+  shipment.send();
+}
+
+void replicate(Dataset& dataset) {
+  if (auto* shuffle = dynamic_cast<ShuffleState*>(&dataset)) {
+    make_spares(*shuffle);
+  } else {
+    copy_blocks(dataset);
+  }
 }
 
 }  // namespace pipec::rt

@@ -2,6 +2,7 @@
 // RoundFailed, and then change nothing.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "runtime/schedule/dataset.h"
@@ -13,15 +14,13 @@ struct Delivery {
   Dataset* dataset;
   int partition;
   int rank;
+  std::optional<int> sole_reader;  // Its place among the stage's tasks.
 };
 
 void deliver(std::vector<Delivery> deliveries);
 
-/// Gives each Block that has one holder a second.
-void replicate(NodeState& node);
-
-/// Makes a shuffle durable, if all its partitions have been delivered. What crossed between ranks is on both
-/// already, so only what a rank sent to itself is copied.
-void replicate(ShuffleState& shuffle);
+/// Makes a dataset durable. Each Block of a node gets a second holder. A shuffle is left alone unless all its
+/// partitions have been delivered: what crossed between ranks is then on both, and only the rest is copied.
+void replicate(Dataset& dataset);
 
 }  // namespace pipec::rt

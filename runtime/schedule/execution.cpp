@@ -11,78 +11,71 @@
 #include "runtime/schedule/threads.h"
 
 namespace pipec::rt {
-namespace {
 
-class Execution {
- public:
-  Execution(Stage& stage, std::span<const TaskSpec> tasks, StageControl& control)
-      : stage_(stage), control_(control) {
-    for (const TaskSpec& task : tasks) {
-      if (task.rank == this_rank()) reports_.push_back({task});
-    }
+Execution::Execution(Stage& stage, std::span<const TaskSpec> tasks, StageControl& control)
+    : stage_(stage), control_(control) {
+  reports_.reserve(std::ranges::count(tasks, this_rank(), &TaskSpec::rank));
+  for (const TaskSpec& task : tasks) {
+    if (task.rank == this_rank()) reports_.push_back({task});
   }
+  last_of_worker_.resize(std::min<std::size_t>(thread_count(), reports_.size()));
+  begin_stage_progress(stage_.label + " of " + stage_.node.label, std::ssize(reports_));
+}
 
-  std::vector<TaskReport> run() {
-    const int workers = std::min(thread_count(), static_cast<int>(reports_.size()));
-    begin_stage_progress(stage_.label + " of " + stage_.node.label,
-                         static_cast<std::int64_t>(reports_.size()));
-    run_on_workers(workers, [this](int worker) { work(worker); });
-    end_stage_progress();
-    std::erase_if(reports_, [&](const TaskReport& report) { return is_cancelled(report); });
-    if (!reports_.empty() && reports_.back().error)
-      cluster().announce_failure(reports_.back().spec.partition);
-    return std::move(reports_);
+Execution::~Execution() {
+  end_stage_progress();
+}
+
+void Execution::run(std::size_t count) {
+  next_ = end_;
+  end_ += count;
+  run_on_workers(static_cast<int>(last_of_worker_.size()), [this](int worker) { work(worker); });
+  const auto failed =
+      std::ranges::find_if(reports_, [](const TaskReport& report) { return report.error.has_value(); });
+  if (failed != reports_.end()) cluster().announce_failure(failed->spec.partition);
+}
+
+std::vector<TaskReport> Execution::finish() {
+  if (end_ < reports_.size()) {
+    reports_.resize(end_);
+    run(0);  // The workers have yet to finish.
   }
+  std::erase_if(reports_, [&](const TaskReport& report) { return is_cancelled(report); });
+  return std::move(reports_);
+}
 
- private:
-  bool is_cancelled(const TaskReport& report) const { return report.spec.partition > control_.first_failure; }
-
-  void work(int worker) {
-    TaskReport* last = nullptr;
-    for (std::size_t i = next_++; i < reports_.size() && !is_cancelled(reports_[i]); i = next_++) {
-      last = &reports_[i];
-      last->figures.worker = worker;
-      last->figures.start_microseconds = cluster().microseconds();
-      attempt(*last, [&](RunningTask& task) {
-        pipe_check_interrupt();
-        stage_.run(*last, task);
-        kill_point("task");
-      });
-      add_progress(1, 0, 0);
-    }
-    if (last == nullptr) return;
+void Execution::work(int worker) {
+  for (std::size_t i = next_++; i < end_ && !is_cancelled(reports_[i]); i = next_++) {
+    TaskReport& report = reports_[i];
+    last_of_worker_[worker] = &report;
+    report.figures.worker = worker;
+    report.figures.start_microseconds = cluster().microseconds();
+    attempt(report, [&](RunningTask& task) {
+      pipe_check_interrupt();
+      stage_.run(report, task);
+      kill_point("task");
+    });
+    add_progress(1, 0, 0);
+  }
+  if (TaskReport* last = last_of_worker_[worker]; last != nullptr && end_ == reports_.size()) {
     attempt(*last, [&](RunningTask& /*task*/) { stage_.finish_worker(last->figures); });
   }
+}
 
-  template <typename Work>
-  void attempt(TaskReport& report, Work work) {
-    try {
-      RunningTask task(report, control_);
-      work(task);
-    } catch (const TaskCancelled&) {
-      return;
-    } catch (...) {
-      fail(report, current_error());
-    }
-    report.figures.end_microseconds = cluster().microseconds();
-  }
-
-  void fail(TaskReport& report, JobError error) {
+template <typename Work>
+void Execution::attempt(TaskReport& report, Work work) {
+  try {
+    RunningTask task(report, control_);
+    work(task);
+  } catch (const TaskCancelled&) {
+    return;
+  } catch (...) {
+    JobError error = current_error();
     if (error.site.empty() && stage_.node.site != nullptr) error.site = stage_.node.site;
     if (!report.error) report.error = std::move(error);
     control_.note_failure(report.spec.partition);
   }
-
-  Stage& stage_;
-  StageControl& control_;
-  std::vector<TaskReport> reports_;
-  std::atomic<std::size_t> next_ = 0;
-};
-
-}  // namespace
-
-std::vector<TaskReport> run_own_tasks(Stage& stage, std::span<const TaskSpec> tasks, StageControl& control) {
-  return Execution(stage, tasks, control).run();
+  report.figures.end_microseconds = cluster().microseconds();
 }
 
 JobError current_error() {

@@ -1,6 +1,7 @@
-// Runs this rank's share of a stage's tasks on its threads.
 #pragma once
 
+#include <atomic>
+#include <cstddef>
 #include <span>
 #include <vector>
 
@@ -8,9 +9,32 @@
 
 namespace pipec::rt {
 
-/// Gives the reports of the tasks that ran to their end or to an error. Tasks start in order, and those after
-/// one that fails are cancelled.
-std::vector<TaskReport> run_own_tasks(Stage& stage, std::span<const TaskSpec> tasks, StageControl& control);
+/// Runs this rank's share of a stage's tasks on its threads. Tasks start in order, and those after one that
+/// fails are cancelled.
+class Execution {
+ public:
+  Execution(Stage& stage, std::span<const TaskSpec> tasks, StageControl& control);
+  Execution(const Execution&) = delete;
+  ~Execution();
+
+  /// Runs the next tasks.
+  void run(std::size_t count);
+  /// Gives the reports of those that ran to their end or to an error.
+  std::vector<TaskReport> finish();
+
+ private:
+  bool is_cancelled(const TaskReport& report) const { return report.spec.partition > control_.first_failure; }
+  void work(int worker);
+  template <typename Work>
+  void attempt(TaskReport& report, Work work);
+
+  Stage& stage_;
+  StageControl& control_;
+  std::vector<TaskReport> reports_;
+  std::vector<TaskReport*> last_of_worker_;
+  std::atomic<std::size_t> next_ = 0;
+  std::size_t end_ = 0;  // Of the tasks that may start.
+};
 
 /// The exception being handled, as the job's error.
 JobError current_error();

@@ -23,10 +23,10 @@ int home_of(int partition, int partitions) {
 
 class Placer {
  public:
-  explicit Placer(std::vector<TaskSpec>& tasks) : tasks_(tasks), inputs_(tasks.size()) {}
+  Placer(Stage& stage, std::vector<TaskSpec>& tasks) : stage_(stage), tasks_(tasks), inputs_(tasks.size()) {}
 
-  Placement place(Node& node) {
-    for (std::size_t task = 0; task < tasks_.size(); ++task) walk(node, static_cast<int>(task));
+  Placement place() {
+    for (std::size_t task = 0; task < tasks_.size(); ++task) walk(stage_.node, static_cast<int>(task));
     for (std::size_t task = 0; task < tasks_.size(); ++task) {
       tasks_[task].rank = choose_rank(inputs_[task]);
       for (const Input& input : inputs_[task]) require(input, tasks_[task].rank);
@@ -106,7 +106,7 @@ class Placer {
       return false;
     }
     const bool is_shared = earlier_reader != kNobody && earlier_reader != task;
-    if (step.depth > 0 && (is_shared || state.breaks_chain)) {
+    if (&state != &stage_.target() && (is_shared || state.breaks_chain)) {
       use.to_store.push_back(step.partition);
       return false;
     }
@@ -143,7 +143,9 @@ class Placer {
     if (holder_of(input, rank) == rank) return;
     if (input.shuffle != nullptr && !input.shuffle->can_supply(input.partition))
       input.use->needs_map_side = true;
-    placement_.deliveries.push_back({input.use->dataset, input.partition, rank});
+    const int reader = input.use->readers[input.partition];
+    placement_.deliveries.push_back({input.use->dataset, input.partition, rank,
+                                     reader == kSeveral ? std::nullopt : std::optional(reader)});
   }
 
   Placement finish() {
@@ -161,6 +163,7 @@ class Placer {
     return std::move(placement_);
   }
 
+  Stage& stage_;
   std::vector<TaskSpec>& tasks_;
   std::vector<std::vector<Input>> inputs_;  // By task.
   std::map<std::int64_t, Use> uses_;
@@ -171,8 +174,8 @@ class Placer {
 
 }  // namespace
 
-Placement place_tasks(Node& node, std::vector<TaskSpec>& tasks) {
-  return Placer(tasks).place(node);
+Placement place_tasks(Stage& stage, std::vector<TaskSpec>& tasks) {
+  return Placer(stage, tasks).place();
 }
 
 }  // namespace pipec::rt

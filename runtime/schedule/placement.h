@@ -20,6 +20,6 @@ struct Placement {
 };
 
 /// Gives each task a rank. The outcome depends only on the directory, so every rank finds the same.
-Placement place_tasks(Node& node, std::vector<TaskSpec>& tasks);
+Placement place_tasks(Stage& stage, std::vector<TaskSpec>& tasks);
 
 }  // namespace pipec::rt

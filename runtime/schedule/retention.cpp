@@ -9,12 +9,6 @@
 namespace pipec::rt {
 namespace {
 
-// The replay depths from which rows are copied. For a shuffle that is cheap, since most of it has crossed
-// between ranks already, and it frees the shuffles before. Only one that comes straight from a source is
-// left.
-constexpr int kShuffleDepthToCopy = 2;
-constexpr int kCacheDepthToCopy = 8;
-
 std::int64_t last_mark = 0;
 
 /// Gives a new mark to all that the roots and the program's RDDs are made from, back to what stands alone.
@@ -57,34 +51,6 @@ std::int64_t drop_unreachable(const std::vector<Dataset*>& roots) {
     if (dataset->mark != last_mark) dataset->drop();
   }
   return cost;
-}
-
-bool secure_inputs(const Placement& placement) {
-  if (!cluster().can_recover()) return false;
-  bool secured = false;
-  for (Dataset* input : placement.read) {
-    auto* shuffle = dynamic_cast<ShuffleState*>(input);
-    if (shuffle == nullptr || shuffle->is_durable() || shuffle->replay_depth < kShuffleDepthToCopy) continue;
-    replicate(*shuffle);
-    secured = secured || shuffle->is_durable();
-  }
-  return secured;
-}
-
-void secure_outputs(Dataset& target, const Placement& placement) {
-  if (!cluster().can_recover()) return;
-  int depth = 1;
-  for (const Dataset* input : placement.read) {
-    depth = std::max(depth, input->is_durable() ? 1 : input->replay_depth + 1);
-  }
-
-  if (!std::ranges::contains(placement.read, &target)) target.replay_depth = depth;
-  for (Dataset* dataset : placement.touched) {
-    auto* node = dynamic_cast<NodeState*>(dataset);
-    if (node == nullptr || node->blocks.empty()) continue;
-    if (!std::ranges::contains(placement.read, node)) node->replay_depth = depth;
-    if (node->wants_copy || node->replay_depth >= kCacheDepthToCopy) replicate(*node);
-  }
 }
 
 std::int64_t evictable_bytes(const Dataset& dataset) {

@@ -4,21 +4,13 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/schedule/placement.h"
+#include "runtime/schedule/dataset.h"
 
 namespace pipec::rt {
 
 /// Drops every cache and shuffle that neither the program's RDDs nor `roots` can need. Where a rank may be
 /// lost, that spares all that recovery would need. Gives the number of datasets that it had to look at.
 std::int64_t drop_unreachable(const std::vector<Dataset*>& roots);
-
-// These copy to a second rank what the program asked to have copied, and what a loss would take too long to
-// rebuild. They may throw RoundFailed.
-
-/// Once a stage's rows are delivered. Gives whether it made a shuffle durable.
-bool secure_inputs(const Placement& placement);
-/// Once a stage has run.
-void secure_outputs(Dataset& target, const Placement& placement);
 
 /// The bytes that this rank holds of a dataset and may evict.
 std::int64_t evictable_bytes(const Dataset& dataset);

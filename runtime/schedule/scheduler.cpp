@@ -7,6 +7,8 @@
 #include "runtime/memory/budget.h"
 #include "runtime/schedule/execution.h"
 #include "runtime/schedule/retention.h"
+#include "runtime/schedule/safeguards.h"
+#include "runtime/schedule/waves.h"
 
 namespace pipec::rt {
 namespace {
@@ -36,6 +38,20 @@ void keep_until_first_error(std::vector<TaskReport>& reports, const std::vector<
   if (failed == reports.end()) return;
   const bool is_earliest = tasks[failed - reports.begin()].partition == failed->spec.partition;
   reports.erase(is_earliest ? failed + 1 : failed, reports.end());
+}
+
+/// A loss ends the stage early, and what has been done by then still counts.
+std::vector<TaskReport> run_waves(Execution execution, std::span<const Wave> waves) {
+  for (const Wave& wave : waves) {
+    try {
+      deliver(wave.loans);
+    } catch (const RoundFailed&) {
+      break;
+    }
+    execution.run(wave.own_tasks);
+    end_loans(wave);
+  }
+  return execution.finish();
 }
 
 }  // namespace
@@ -111,7 +127,7 @@ bool Scheduler::advance(Stage& stage) {
   }
   recovery_.isolate_suspect(stage, tasks);
 
-  Placement placement = place_tasks(stage.node, tasks);
+  Placement placement = place_tasks(stage, tasks);
   if (!placement.prerequisites.empty()) {
     for (auto next = placement.prerequisites.rbegin(); next != placement.prerequisites.rend(); ++next) {
       stage.pinned.push_back((*next)->target().shared_from_this());
@@ -119,8 +135,10 @@ bool Scheduler::advance(Stage& stage) {
     }
     return true;
   }
+  if (mark_waypoints(stage, placement)) return true;
 
   ++stage_number_;
+  stage.pinned.clear();
   stage.target().activate();
   for (Dataset* dataset : placement.touched) {
     dataset->activate();
@@ -128,22 +146,27 @@ bool Scheduler::advance(Stage& stage) {
   }
   kill_point("stage");
   execute(stage, tasks, placement);
-  stage.pinned.clear();
   secure_outputs(stage.target(), placement);
   return true;
 }
 
-void Scheduler::execute(Stage& stage, const std::vector<TaskSpec>& tasks, const Placement& placement) {
+void Scheduler::execute(Stage& stage, const std::vector<TaskSpec>& tasks, Placement& placement) {
   const std::int64_t start = cluster().microseconds();
+  const std::vector<Dataset*> to_copy = inputs_to_copy(stage, placement);
+  for (Delivery& delivery : placement.deliveries) {
+    if (std::ranges::contains(to_copy, delivery.dataset)) delivery.sole_reader.reset();  // Not to be lent.
+  }
+  const std::vector<Wave> waves = plan_waves(tasks, placement.deliveries);
   deliver(placement.deliveries);
-  if (secure_inputs(placement)) collect_garbage(placement.touched);
+  for (Dataset* input : to_copy) replicate(*input);
+  if (!to_copy.empty()) collect_garbage(placement.touched);
 
   StageControl control{.cache_room = static_cast<std::int64_t>(memory_budget() / kBudgetPerCacheByte),
                        .measures_input = journal_ || cluster().shows_progress()};
   for (const Dataset* dataset : placement.touched) control.cache_room -= evictable_bytes(*dataset);
   const std::int64_t room_before = control.cache_room;
 
-  std::vector<TaskReport> own = run_own_tasks(stage, tasks, control);
+  std::vector<TaskReport> own = run_waves(Execution(stage, tasks, control), waves);
   kill_point("report");
   std::vector<std::int64_t> evictions;
   if (control.cache_room < room_before) evictions = choose_evictions(control.cache_room, stage_number_);

@@ -29,7 +29,7 @@ class Scheduler {
   void plan_one(Node& node);
   /// Gives false if the stage has nothing left to do.
   bool advance(Stage& stage);
-  void execute(Stage& stage, const std::vector<TaskSpec>& tasks, const Placement& placement);
+  void execute(Stage& stage, const std::vector<TaskSpec>& tasks, Placement& placement);
   std::vector<TaskReport> share_reports(Stage& stage, std::vector<TaskReport> own, bool all_succeeded,
                                         const std::vector<std::int64_t>& evictions);
   void record_stored(TaskReport& report);

@@ -16,6 +16,7 @@ ShuffleState& ShuffleState::of(const Shuffle& shuffle) {
 
 void ShuffleState::add_block(Block block) {
   inputs_written_ += block.inputs.size();
+  bytes_written_ += block.bytes;
   const auto first_input = [](const Block& other) { return other.inputs.front(); };
   const auto place = std::ranges::upper_bound(blocks, first_input(block), {}, first_input);
   blocks.insert(place, std::move(block));
@@ -51,6 +52,7 @@ void ShuffleState::drop() {
   bundles_.clear();
   lost_blocks_.clear();
   inputs_written_ = 0;
+  bytes_written_ = 0;
   has_spares = false;
 }
 
@@ -68,8 +70,10 @@ void ShuffleState::forget_dead_ranks() {
 
 void ShuffleState::discard_lost_blocks() {
   if (lost_blocks_.empty()) return;
-  for (const std::size_t block : std::exchange(lost_blocks_, {}))
+  for (const std::size_t block : std::exchange(lost_blocks_, {})) {
     inputs_written_ -= blocks[block].inputs.size();
+    bytes_written_ -= blocks[block].bytes;
+  }
   std::erase_if(blocks, [](const Block& block) { return !block.exists(); });
   has_spares = false;
   for (auto& bundles : bundles_) {
@@ -86,6 +90,13 @@ std::span<const std::shared_ptr<Bundle>> ShuffleState::bundles_of(int partition)
 void ShuffleState::add_bundle(int partition, std::shared_ptr<Bundle> bundle) {
   bundles_.resize(shuffle.partitions);
   bundles_[partition].push_back(std::move(bundle));
+}
+
+void ShuffleState::end_loan(int partition, int rank) {
+  std::erase_if(bundles_[partition],
+                [&](const auto& bundle) { return bundle->is_whole && bundle->holder == rank; });
+  lent_.resize(shuffle.partitions);
+  lent_[partition] = true;
 }
 
 const Bundle* ShuffleState::whole_bundle(int partition, std::optional<int> rank) const {

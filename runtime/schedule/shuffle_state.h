@@ -33,9 +33,13 @@ struct ShuffleState final : Dataset {
 
   /// Blocks are kept in the order of their inputs.
   void add_block(Block block);
+  std::int64_t bytes_written() const { return bytes_written_; }
 
   std::span<const std::shared_ptr<Bundle>> bundles_of(int partition) const;
   void add_bundle(int partition, std::shared_ptr<Bundle> bundle);
+  /// Takes the partition's whole Bundle away from a rank again.
+  void end_loan(int partition, int rank);
+  bool has_lent(int partition) const { return !lent_.empty() && lent_[partition]; }
   /// The first, or the one on `rank`; or null.
   const Bundle* whole_bundle(int partition, std::optional<int> rank = {}) const;
   const Bundle* bundle_with_block(int partition, std::size_t block) const;
@@ -54,6 +58,8 @@ struct ShuffleState final : Dataset {
 
   std::vector<Dataset*> sources_;
   std::size_t inputs_written_ = 0;
+  std::int64_t bytes_written_ = 0;
+  std::vector<bool> lent_;
   std::vector<std::size_t> lost_blocks_;
   std::vector<std::vector<std::shared_ptr<Bundle>>> bundles_;  // By partition, once there are any.
 };

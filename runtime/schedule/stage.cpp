@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/cluster/cluster.h"
+#include "runtime/memory/messages.h"
 #include "runtime/schedule/exchange.h"
 #include "runtime/schedule/jobs.h"
 
@@ -112,7 +113,8 @@ std::span<ResultStage::Slot> ResultStage::wanted_slots() {
 
 std::vector<TaskSpec> ResultStage::missing_tasks() {
   for (Slot& slot : slots_) {
-    if (row_type_ != nullptr && !cluster().is_living(slot.holder)) slot = {};
+    const bool is_lost = row_type_ != nullptr && !slot.is_everywhere && !cluster().is_living(slot.holder);
+    if (slot.holder < 0 || is_lost) slot = {};
   }
   std::vector<TaskSpec> tasks;
   int partition = first_;
@@ -140,6 +142,30 @@ void ResultStage::run(TaskReport& report, RunningTask& task) {
   local = {rows.finish()};
 }
 
+std::string ResultStage::describe_output(bool /*all_succeeded*/) {
+  constexpr std::size_t kFewBytes = 64 << 10;
+  if (cluster().living().size() == 1) return {};
+  WireWriter wire;
+  std::size_t bytes = 0;
+  for (std::size_t i = 0; i < slots_.size(); ++i) {
+    if (slots_[i].holder >= 0 || slots_[i].local.empty()) continue;
+    const Runs& rows = *slots_[i].local.front();
+    bytes += rows.bytes(rows.all());
+    if (bytes > kFewBytes) return {};
+    wire.count(i).text(encode_whole(rows));
+  }
+  return wire.take();
+}
+
+void ResultStage::record_output(int rank, std::string_view description) {
+  for (WireReader wire(description); !wire.at_end();) {
+    Slot& slot = slots_[wire.count()];
+    const std::string_view rows = wire.text();
+    if (rank != this_rank()) slot.local = {decode_whole(row_type_, rows)};
+    slot.is_everywhere = true;
+  }
+}
+
 void ResultStage::record(std::span<TaskReport> reports) {
   for (TaskReport& report : reports) {
     Slot& slot = slots_[report.spec.partition - first_];
@@ -155,7 +181,8 @@ void ResultStage::conclude() {
   const std::span<Slot> slots = wanted_slots();
   for (std::size_t i = 0; i < slots.size(); ++i) {
     for (const int rank : cluster().living()) {
-      transfers.push_back({slots[i].holder, rank, &slots[i].local, &arrived[i]});
+      const int from = slots[i].is_everywhere ? rank : slots[i].holder;
+      transfers.push_back({from, rank, &slots[i].local, &arrived[i]});
     }
   }
   run_transfers(transfers);

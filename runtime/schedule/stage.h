@@ -96,6 +96,9 @@ class ResultStage final : public Stage {
 
   std::vector<TaskSpec> missing_tasks() override;
   void run(TaskReport& report, RunningTask& task) override;
+  /// Few rows go to every rank with the reports, which saves the rounds of an exchange.
+  std::string describe_output(bool all_succeeded) override;
+  void record_output(int rank, std::string_view description) override;
   void record(std::span<TaskReport> reports) override;
   void conclude() override;
 
@@ -107,6 +110,7 @@ class ResultStage final : public Stage {
     Result result;
     int holder = -1;
     MapOutput local;
+    bool is_everywhere = false;  // Every rank has it as `local`.
   };
 
   std::span<Slot> wanted_slots();

@@ -24,6 +24,7 @@ class CombineShuffle final : public KeyShuffle {
   CombineShuffle(const NodePtr& rows, KeyLayout layout, const Aggregation& aggregation)
       : KeyShuffle(rows, layout, !is_placed(*rows, layout)), aggregation_(aggregation) {
     order_free = aggregation.exact;
+    folds = true;
     demand.order_matters = !aggregation.exact;
   }
 

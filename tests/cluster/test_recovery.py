@@ -54,6 +54,13 @@ class RecoveryTest(ClusterTest):
     def test_with_little_memory(self) -> None:
         self.survive("join", "1:exchange:3", PIPEC_MEMORY="16M")
 
+    def test_a_loss_between_the_waves_of_a_stage(self) -> None:
+        # So small a budget makes these shuffles worth reading in waves, and a fold worth a stage of its own.
+        for job, kills in [("sort_and_save", "0:task:12"), ("word_count", "1:task:9"), ("pagerank", "1:copy:3")]:
+            self.survive(job, kills, launched(2), PIPEC_MEMORY="1M")
+        for visit in range(3, 60, 8):
+            self.survive("pagerank", f"{visit % 2}:exchange:{visit}", launched(2), PIPEC_MEMORY="1M")
+
     def test_only_lost_partitions_are_rebuilt_and_the_report_says_so(self) -> None:
         report = self.workspace.root / "report.json"
         outcome = self.survive("word_count", "1:report:1", PIPEC_REPORT=str(report))

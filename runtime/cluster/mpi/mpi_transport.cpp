@@ -3,6 +3,7 @@
 #include <mpi.h>
 // Needs mpi.h first.
 #include <mpi-ext.h>
+#include <sched.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -31,9 +32,9 @@ void resize_uninitialized(std::string& bytes, std::size_t size) {
 }
 
 /// Gives whether the request succeeded. MPI_Wait would spin, and take a core from the ranks that it waits
-/// for.
+/// for. This yields its core, and sleeps once the wait is so long that waking late adds little.
 bool await(MPI_Request& request) {
-  constexpr double kSpinSeconds = 30e-6;
+  constexpr double kYieldSeconds = 500e-6;
   constexpr double kLongestNapSeconds = 1e-3;
   const double start = MPI_Wtime();
   while (true) {
@@ -41,8 +42,11 @@ bool await(MPI_Request& request) {
     if (MPI_Test(&request, &done, MPI_STATUS_IGNORE) != MPI_SUCCESS) return false;
     if (done != 0) return true;
     const double waited = MPI_Wtime() - start;
-    if (waited > kSpinSeconds)
-      usleep(static_cast<useconds_t>(1e6 * std::min(waited / 16, kLongestNapSeconds)));
+    if (waited < kYieldSeconds) {
+      sched_yield();
+    } else {
+      usleep(static_cast<useconds_t>(1e6 * std::min(waited / 32, kLongestNapSeconds)));
+    }
   }
 }
 
@@ -104,16 +108,18 @@ class Requests {
   std::vector<int> failed_peers_;
 };
 
-/// The messages between two ranks in one round. A bundle holds its own size, the messages' sizes and the
-/// short messages. Its head is sent first, so that a round of short messages needs nothing more.
+/// The messages between two ranks in one round. A bundle holds its own size, whether its sender has
+/// freight, the messages' sizes and the short messages. Its head is sent first, so that a round of short
+/// messages needs nothing more.
 class Parcel {
  public:
-  explicit Parcel(int peer) : peer_(peer) {}
+  /// `freight` may be null.
+  Parcel(int peer, const Freight* freight) : peer_(peer), freight_(freight) {}
 
   void send(Messages messages, Requests& requests) {
     sent_ = std::move(messages);
     WireWriter contents;
-    contents.count(sent_.size());
+    contents.number(freight_ != nullptr ? 1 : 0).count(sent_.size());
     for (const std::string& message : sent_) {
       contents.count(message.size());
       if (message.size() <= kBundledBytes) contents.text(message);
@@ -143,6 +149,7 @@ class Parcel {
   void receive_messages(Mail& mail, Requests& requests) const {
     if (requests.failed(peer_)) return;
     WireReader contents(WireReader(bundle_).text());
+    const bool peer_has_freight = contents.number<bool>();
     mail[peer_].resize(contents.count());
     for (std::string& message : mail[peer_]) {
       const std::size_t size = contents.count();
@@ -153,10 +160,21 @@ class Parcel {
         requests.receive(peer_, message.data(), size);
       }
     }
+    if (freight_ != nullptr && peer_has_freight) move_freight(requests);
   }
 
  private:
+  void move_freight(Requests& requests) const {
+    for (const std::span<const std::byte> bytes : freight_->outgoing) {
+      requests.send(peer_, {reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    }
+    for (const std::span<std::byte> room : freight_->incoming) {
+      requests.receive(peer_, reinterpret_cast<char*>(room.data()), room.size());
+    }
+  }
+
   int peer_;
+  const Freight* freight_;
   Messages sent_;
   std::string sent_bundle_;
   std::string bundle_;
@@ -273,14 +291,14 @@ class MpiTransport final : public Transport {
   int size() const override { return size_; }
   bool survives_losses() const override { return survives_losses_; }
 
-  bool exchange(Mail& mail, std::vector<int>& living) override {
+  bool exchange(Mail& mail, std::span<const Freight> freight, std::vector<int>& living) override {
     tag_ = (tag_ + 1) % kHintTag;
     Requests requests(tag_);
     std::vector<Parcel> parcels;
     parcels.reserve(living.size());
     for (const int peer : living) {
       if (peer == rank_) continue;
-      parcels.emplace_back(peer).receive_head(requests);
+      parcels.emplace_back(peer, freight.empty() ? nullptr : &freight[peer]).receive_head(requests);
       parcels.back().send(std::exchange(mail[peer], {}), requests);
     }
     requests.wait_until_received();
