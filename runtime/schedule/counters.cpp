@@ -28,7 +28,7 @@ Counters& counters() {
   return *instance;
 }
 
-thread_local Tally* current_tally = nullptr;
+[[gnu::tls_model("initial-exec")]] constinit thread_local Tally* current_tally = nullptr;
 
 Counter& counter_at(std::int64_t id, Site site = nullptr) {
   if (id < 0 || std::cmp_greater_equal(id, counters().all.size())) {
@@ -43,12 +43,23 @@ void add_checked(std::int64_t& total, std::int64_t amount, const Counter& counte
   }
 }
 
-void add(std::int64_t id, std::int64_t amount, Site site) {
+[[gnu::noinline]] void add_carefully(std::int64_t id, std::int64_t amount, Site site) {
   Counter& counter = counter_at(id, site);
   if (current_tally == nullptr) return add_checked(counter.total, amount, counter, site);
   std::vector<std::int64_t>& amounts = current_tally->amounts;
   if (std::cmp_greater_equal(id, amounts.size())) amounts.resize(id + 1);
   add_checked(amounts[id], amount, counter, site);
+}
+
+/// A row loop may call it for every row.
+void add(std::int64_t id, std::int64_t amount, Site site) {
+  Tally* const tally = current_tally;
+  std::int64_t sum = 0;
+  if (tally == nullptr || static_cast<std::size_t>(id) >= tally->amounts.size() ||
+      __builtin_add_overflow(tally->amounts[id], amount, &sum)) {
+    return add_carefully(id, amount, site);
+  }
+  tally->amounts[id] = sum;
 }
 
 }  // namespace
