@@ -4,11 +4,8 @@
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/IR/LegacyPassManager.h>
-#include <llvm/IR/Verifier.h>
 #include <llvm/Linker/Linker.h>
 #include <llvm/Support/raw_ostream.h>
-
-#include <stdexcept>
 
 #include "compiler/codegen/inline_bitcode.h"
 #include "compiler/codegen/target.h"
@@ -19,7 +16,7 @@ namespace {
 /// The part of -O2 that pays on code whose fusion and inlining are already done, in a fraction of its time.
 constexpr const char* kPipeline =
     "always-inline,globaldce,function("
-    "sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
+    "lower-expect,sroa<modify-cfg>,early-cse<memssa>,simplifycfg,instcombine<no-verify-fixpoint>,"
     "jump-threading,correlated-propagation,simplifycfg,"
     "loop-mssa(licm,loop-rotate,licm,simple-loop-unswitch),loop(indvars,loop-deletion),"
     "gvn,dse,sink,instcombine<no-verify-fixpoint>,"
@@ -79,11 +76,6 @@ std::string compile_to_object(llvm::Module& module, const Target& target, bool i
       create_machine(target, is_cold ? llvm::CodeGenOptLevel::None : llvm::CodeGenOptLevel::Default);
   module.setTargetTriple(machine->getTargetTriple());
   module.setDataLayout(machine->createDataLayout());
-
-  std::string faults;
-  llvm::raw_string_ostream fault_stream(faults);
-  if (llvm::verifyModule(module, &fault_stream))
-    throw std::logic_error("invalid LLVM IR was generated: " + faults);
 
   if (!is_cold) {
     link_inline_natives(module);

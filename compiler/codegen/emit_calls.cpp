@@ -53,6 +53,7 @@ llvm::Value* Emitter::call(llvm::StringRef native, llvm::ArrayRef<llvm::Value*> 
 
 void Emitter::fail_when(llvm::Value* condition, llvm::StringRef native,
                         llvm::SmallVector<llvm::Value*> arguments) {
+  if (is_reached_ != nullptr) condition = ir_.CreateLogicalAnd(is_reached_, condition);
   // LLVM takes a branch that ends in `unreachable` for a very unlikely one by itself.
   when(condition, Chance::kUnknown, [&] {
     arguments.push_back(unit_.site(site_));

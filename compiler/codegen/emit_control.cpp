@@ -57,7 +57,15 @@ void Emitter::emit(const ir::Region& region) {
     if (ir_.GetInsertBlock() == nullptr) return;
     if (instruction.site.file != nullptr) site_ = instruction.site;
     ir_.SetCurrentDebugLocation(unit_.location(site_, function_));
-    emit(instruction);
+    if (is_reached_ != nullptr) {
+      emit_flat(instruction);
+    } else if (is_worth_flattening(instruction)) {
+      is_reached_ = ir_.getTrue();
+      emit_flat(instruction);
+      is_reached_ = nullptr;
+    } else {
+      emit(instruction);
+    }
   }
 }
 
@@ -143,6 +151,10 @@ void Emitter::set(ir::Reg reg, const Words& words) {
   const auto variable = variables_.find(reg);
   if (variable == variables_.end()) {
     values_[reg] = words;
+    return;
+  }
+  if (is_reached_ != nullptr) {
+    ir_.CreateStore(if_reached(words[0], word(reg)), variable->second[0]);
     return;
   }
   for (std::size_t i = 0; i < words.size(); ++i) ir_.CreateStore(words[i], variable->second[i]);

@@ -83,6 +83,10 @@ llvm::Value* Emitter::scalar(const ir::Instruction& instruction) {
       return ir_.CreateVectorSplat(rt::kLanes, left);
     case Op::kMath:
       return math(instruction.text, left);
+    case Op::kSelect:
+      return ir_.CreateSelect(left, right, word(instruction.operands[2]));
+    case Op::kRarely:
+      return ir_.CreateIntrinsic(intrinsic::expect, {left->getType()}, {left, ir_.getFalse()});
     case Op::kRank:
       return rank(left, right);
     case Op::kLeastLane:

@@ -39,6 +39,11 @@ class Emitter {
   void when(llvm::Value* condition, Chance chance, llvm::function_ref<void()> body);
   llvm::AllocaInst* stack_slot(llvm::Type* type);
 
+  // emit_branchless.cpp
+  bool is_worth_flattening(const ir::Instruction& choice) const;
+  void emit_flat(const ir::Instruction& instruction);
+  llvm::Value* if_reached(llvm::Value* value, llvm::Value* otherwise);
+
   // emit_scalars.cpp
   Words constant(const ir::Instruction& instruction);
   llvm::Value* scalar(const ir::Instruction& instruction);
@@ -91,6 +96,9 @@ class Emitter {
   llvm::DenseMap<ir::Reg, llvm::SmallVector<llvm::AllocaInst*, 2>> variables_;
   llvm::DenseMap<ir::Reg, const ir::Region*> homes_;
   llvm::DenseMap<ir::Label, llvm::BasicBlock*> block_ends_;
+  /// Within a flattened choice: whether control would be here, and whether it would have left each block.
+  llvm::Value* is_reached_ = nullptr;
+  llvm::DenseMap<ir::Label, llvm::Value*> was_left_;
 };
 
 }  // namespace pipec::codegen

@@ -1,9 +1,11 @@
 #include "compiler/codegen/unit.h"
 
 #include <fmt/format.h>
+#include <llvm/IR/Verifier.h>
 #include <llvm/Support/Path.h>
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "compiler/codegen/emitter.h"
 #include "runtime/abi/value.h"
@@ -60,6 +62,11 @@ void Unit::define(std::size_t index) {
 
 llvm::Module& Unit::finish() {
   if (debug_) debug_->finalize();
+  std::string faults;
+  llvm::raw_string_ostream fault_stream(faults);
+  if (llvm::verifyModule(module_, &fault_stream)) {
+    throw std::logic_error("invalid LLVM IR was generated: " + faults);
+  }
   return module_;
 }
 

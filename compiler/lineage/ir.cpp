@@ -59,77 +59,33 @@ bool is_deep(const rt::Type* reference) {
 }
 
 std::string_view name_of(Op op) {
-  static constexpr auto kNames = std::to_array<std::string_view>({"nothing",
-                                                                  "constant",
-                                                                  "copy",
-                                                                  "add",
-                                                                  "subtract",
-                                                                  "multiply",
-                                                                  "divide",
-                                                                  "remainder",
-                                                                  "negate",
-                                                                  "wrapping-add",
-                                                                  "wrapping-subtract",
-                                                                  "wrapping-multiply",
-                                                                  "increment",
-                                                                  "carry",
-                                                                  "and",
-                                                                  "or",
-                                                                  "xor",
-                                                                  "not",
-                                                                  "shift-left",
-                                                                  "shift-right",
-                                                                  "shift-right-unsigned",
-                                                                  "trailing-zeros",
-                                                                  "leading-zeros",
-                                                                  "to-float",
-                                                                  "truncate",
-                                                                  "reinterpret",
-                                                                  "spread",
-                                                                  "math",
-                                                                  "less",
-                                                                  "less-or-equal",
-                                                                  "equal",
-                                                                  "key-less",
-                                                                  "key-equal",
-                                                                  "min",
-                                                                  "max",
-                                                                  "rank",
-                                                                  "least-lane",
-                                                                  "length",
-                                                                  "range",
-                                                                  "generate",
-                                                                  "emit",
-                                                                  "for-each",
-                                                                  "item",
-                                                                  "check-index",
-                                                                  "items",
-                                                                  "offset",
-                                                                  "load",
-                                                                  "take",
-                                                                  "store",
-                                                                  "borrow-list",
-                                                                  "reserve",
-                                                                  "set-length",
-                                                                  "detach",
-                                                                  "flags",
-                                                                  "retain",
-                                                                  "release",
-                                                                  "keep-alive",
-                                                                  "scratch",
-                                                                  "data",
-                                                                  "native",
-                                                                  "call",
-                                                                  "if",
-                                                                  "block",
-                                                                  "loop",
-                                                                  "exit",
-                                                                  "return",
-                                                                  "unreachable",
-                                                                  "transform",
-                                                                  "combine"});
+  // clang-format off
+  static constexpr auto kNames = std::to_array<std::string_view>({
+      "nothing", "constant", "copy",
+      "add", "subtract", "multiply", "divide", "remainder", "negate",
+      "wrapping-add", "wrapping-subtract", "wrapping-multiply", "increment", "carry", "and", "or", "xor", "not",
+      "shift-left", "shift-right", "shift-right-unsigned", "trailing-zeros", "leading-zeros",
+      "to-float", "truncate", "reinterpret", "spread", "math", "select", "rarely",
+      "less", "less-or-equal", "equal", "key-less", "key-equal", "min", "max", "rank", "least-lane",
+      "length",
+      "range", "generate", "emit", "for-each", "item", "check-index",
+      "items", "offset", "load", "take", "store", "borrow-list", "reserve", "set-length", "detach", "flags",
+      "retain", "release", "keep-alive", "scratch", "data",
+      "native", "call",
+      "if", "block", "loop", "exit", "return", "unreachable",
+      "transform", "combine"});
+  // clang-format on
   static_assert(kNames.size() == static_cast<std::size_t>(Op::kCombine) + 1);
   return kNames[static_cast<std::size_t>(op)];
+}
+
+bool is_cheap(const Module& module, const Instruction& instruction) {
+  const Op op = instruction.op;
+  if (op == Op::kConstant || op == Op::kCopy) return !module.is_reference(instruction.results[0]);
+  if (op == Op::kDivide || op == Op::kRemainder) return instruction.number > 0;
+  return (op >= Op::kAdd && op <= Op::kToFloat) || (op >= Op::kLess && op <= Op::kKeyEqual) ||
+         op == Op::kSelect || op == Op::kLength ||
+         ((op == Op::kMin || op == Op::kMax) && !module.is(instruction.results[0], rt::Kind::kFloat));
 }
 
 void walk(const Region& region, const std::function<void(const Instruction&)>& visit) {
@@ -154,11 +110,12 @@ std::size_t size_of(const Region& region) {
 
 Effects own_effects(const Module& module, const Instruction& instruction) {
   switch (instruction.op) {
+    case Op::kDivide:
+    case Op::kRemainder:
+      return {.fails = module.is(instruction.results[0], rt::Kind::kInt) && instruction.number <= 0};
     case Op::kAdd:
     case Op::kSubtract:
     case Op::kMultiply:
-    case Op::kDivide:
-    case Op::kRemainder:
     case Op::kNegate:
       return {.fails = module.is(instruction.results[0], rt::Kind::kInt)};
     case Op::kCheckIndex:

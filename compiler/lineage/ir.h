@@ -27,7 +27,7 @@ enum class Op : std::uint8_t {
   kConstant,  // `number` (a Float's bits), or `text`. Zero for other References.
   kCopy,
 
-  // On Ints, failing on overflow, or on Floats.
+  // On Ints, failing on overflow, or on Floats. A division's `number` is its divisor, if that is a constant.
   kAdd,
   kSubtract,
   kMultiply,
@@ -54,6 +54,8 @@ enum class Op : std::uint8_t {
   kReinterpret,
   kSpread,  // A Float in each lane of a vector, on which Float arithmetic works too.
   kMath,    // The function `text`.
+  kSelect,  // condition, then, otherwise
+  kRarely,  // The same Bool, which is seldom true.
 
   // On scalars. The first three follow IEEE 754, and the rest order Floats as keys.
   kLess,
@@ -205,6 +207,9 @@ const rt::Type* lanes_type();
 bool is_deep(const rt::Type* reference);
 
 std::string_view name_of(Op op);
+
+/// Whether an instruction takes a few cycles on scalars, and is harmless on any operands but for an overflow.
+bool is_cheap(const Module& module, const Instruction& instruction);
 
 /// Visits each instruction before those within it.
 void walk(const Region& region, const std::function<void(const Instruction&)>& visit);

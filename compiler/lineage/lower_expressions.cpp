@@ -134,6 +134,7 @@ Reg Lowerer::list_of(const rt::Type* type, const std::vector<Value>& items) {
     list.regions.push_back(builder_.region({}, [&] {
       for (const Value& item : items) builder_.emit(list.label, item.leaves);
     }));
+    known_items_[list.results[0]] = items;
     return builder_.add(std::move(list)).results[0];
   }
   const Reg list = builder_.compute(Op::kReserve, {builder_.constant(type, 0), length});

@@ -79,6 +79,7 @@ Value Lowerer::call_intrinsic(Invocation& invocation) {
                 .results};
   }
   if (name == "desc") return arguments[0];
+  if (name == "rarely") return {{builder_.compute(Op::kRarely, {invocation.leaf(0)})}};
   if (name == "min" || name == "max") return extreme(invocation, name == "max");
   if (name == "sortsBefore")
     return {{sorts_before(invocation.type(0), arguments[0].leaves, arguments[1].leaves)}};

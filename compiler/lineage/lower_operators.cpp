@@ -52,6 +52,10 @@ Reg Lowerer::arithmetic(BinaryOperator op, Reg left, Reg right) {
   if (type->kind == rt::Kind::kString) {
     return builder_.call(NativeCall("pipe_string_append").in_out(type, {left}).in(type, {right}))[0];
   }
+  if (const auto literal = known_items_.find(right); literal != known_items_.end()) {
+    for (const Value& item : literal->second) left = builder_.push(left, item.leaves);
+    return left;
+  }
   if (type->kind == rt::Kind::kList) {
     return builder_.call(NativeCall("pipe_list_append").type(type).in_out(type, {left}).in(type, {right}))[0];
   }

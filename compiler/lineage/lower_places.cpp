@@ -43,9 +43,16 @@ void Lowerer::update(const typed::Expr& place, std::vector<Value> indices, bool 
   }
   const Regs index = indices.back().leaves;
   indices.pop_back();
+  const Span site_of_change = builder_.site;
   update(*std::get<typed::Index>(place.node).object, std::move(indices), false, [&](const Regs& object) {
-    return Regs{module_.is(object[0], rt::Kind::kList) ? update_item(object[0], index[0], change)
-                                                       : update_entry(object[0], index, may_add_key, change)};
+    const ScopedChange checks(builder_.site, site_of(place));
+    const auto change_in_place = [&](const Regs& old) {
+      const ScopedChange changes(builder_.site, site_of_change);
+      return change(old);
+    };
+    return Regs{module_.is(object[0], rt::Kind::kList)
+                    ? update_item(object[0], index[0], change_in_place)
+                    : update_entry(object[0], index, may_add_key, change_in_place)};
   });
 }
 

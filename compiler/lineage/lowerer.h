@@ -168,6 +168,7 @@ class Lowerer {
   bool is_interactive_ = false;  // Then Ctrl-C must be able to end any loop.
   std::unordered_map<Reg, bool> known_truths_;
   std::unordered_map<Reg, std::string> known_texts_;
+  std::unordered_map<Reg, std::vector<Value>> known_items_;  // Of short List literals.
   std::unordered_map<std::string, std::size_t> specialisations_;
   std::map<std::pair<const typed::Function*, std::uint32_t>, std::size_t> lambda_forms_;  // By call.
   std::deque<PendingFunction> pending_;

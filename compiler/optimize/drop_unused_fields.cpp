@@ -172,9 +172,40 @@ bool narrow_payloads(Module& module, Region& region) {
   return true;
 }
 
+/// Puts a projection onto no fields before each `count` that is all that reads its RDD.
+bool narrow_counts(Module& module, Region& region) {
+  const Usage usage(region);
+  std::vector<Instruction*> counts;
+  walk_and_edit(region, [&](Instruction& count) {
+    if (count.op != Op::kNative || count.text != "pipe_rdd_count") return;
+    const Instruction* native = usage.only_producer(count, Op::kNative);
+    if (native != nullptr ? !payloads_of(*native).empty()
+                          : usage.only_producer(count, Op::kTransform) != nullptr) {
+      counts.push_back(&count);
+    }
+  });
+  for (Instruction* count : counts) {
+    const rt::Type* unit = rt::Type::of(rt::Kind::kUnit);
+    replace_in_place(module, *count, [&](Builder& builder) {
+      Instruction projection = new_transform(module, count->operands[0], unit);
+      projection.regions[kStep] = builder.region(module.new_registers(module.item_type(count->operands[0])),
+                                                 [&] { builder.emit(projection.label, {}); });
+      count->operands = builder.add(std::move(projection)).results;
+      count->passing[0].type = unit;
+      count->passing[1].type = module.type_of(count->operands[0]);
+      builder.add(std::move(*count));
+    });
+  }
+  return !counts.empty();
+}
+
 }  // namespace
 
 void drop_unused_fields(Module& module) {
+  bool counts = false;
+  for (Function& function : module.functions) counts |= narrow_counts(module, function.region);
+  if (counts) fuse_narrow(module);
+
   // Each round reaches one shuffle further back.
   constexpr int kMaxRounds = 8;
   for (int round = 0; round < kMaxRounds; ++round) {

@@ -19,6 +19,7 @@ class ConstantFolder {
         instruction = {
             .op = Op::kConstant, .results = instruction.results, .number = *value, .site = instruction.site};
       }
+      if (instruction.op == Op::kDivide || instruction.op == Op::kRemainder) note_divisor(instruction);
       if (instruction.op == Op::kConstant) constants_[instruction.results[0]] = &instruction;
     });
   }
@@ -27,6 +28,12 @@ class ConstantFolder {
   const Instruction* constant(Reg reg) const {
     const auto found = constants_.find(reg);
     return found == constants_.end() ? nullptr : found->second;
+  }
+
+  void note_divisor(Instruction& division) const {
+    const Instruction* divisor = constant(division.operands[1]);
+    if (divisor != nullptr && module_.is(division.results[0], rt::Kind::kInt))
+      division.number = divisor->number;
   }
 
   void choose_branch(Instruction& choice) {

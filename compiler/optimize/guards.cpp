@@ -1,6 +1,7 @@
 #include "compiler/optimize/guards.h"
 
 #include <algorithm>
+#include <unordered_map>
 
 namespace pipec::ir {
 namespace {
@@ -47,6 +48,50 @@ std::optional<Conjunction> as_conjunction(const Instruction& instruction, const 
   if (constant == nullptr || constant->number != 0 || usage.of(then->results[0]).assignments.size() != 2)
     return std::nullopt;
   return Conjunction{then->results[0], instruction.operands[0], then->operands[0]};
+}
+
+Regs required_tests(const Module& module, const Instruction& transform, const Usage& usage) {
+  const Region& step = transform.regions[kStep];
+  std::unordered_map<Reg, Conjunction> conjunctions;
+  walk(step, [&](const Instruction& choice) {
+    if (const std::optional<Conjunction> both = as_conjunction(choice, usage))
+      conjunctions[both->result] = *both;
+  });
+
+  Regs tests;
+  const auto require = [&](this const auto& self, Reg truth) -> void {
+    if (const auto both = conjunctions.extract(truth)) {
+      self(both.mapped().first);
+      self(both.mapped().second);
+    } else if (const Instruction* copy = usage.definition(truth, Op::kCopy)) {
+      self(copy->operands[0]);
+    } else {
+      tests.push_back(truth);
+    }
+  };
+  const Region* guarded = &step;
+  while (const Instruction* guard = only_guard(module, transform, *guarded)) {
+    require(guard->operands[0]);
+    guarded = guard->regions.data();
+  }
+  return tests;
+}
+
+std::optional<Instruction> as_selection(const Module& module, const Region& region, Reg reg,
+                                        const Usage& usage) {
+  if (module.is_reference(reg) || usage.of(reg).assignments.size() != 2) return std::nullopt;
+  std::optional<Instruction> selection;
+  walk(region, [&](const Instruction& choice) {
+    if (choice.op != Op::kIf) return;
+    Regs operands = choice.operands;
+    for (const Region& branch : choice.regions) {
+      const auto copy = std::ranges::find(branch.body, Regs{reg}, &Instruction::results);
+      if (copy == branch.body.end() || copy->op != Op::kCopy) return;
+      operands.push_back(copy->operands[0]);
+    }
+    selection = {.op = Op::kSelect, .results = {reg}, .operands = operands};
+  });
+  return selection;
 }
 
 }  // namespace pipec::ir

@@ -20,4 +20,12 @@ struct Conjunction {
 };
 std::optional<Conjunction> as_conjunction(const Instruction& instruction, const Usage& usage);
 
+/// Bools that are all true for any row that passes the step's guards. A conjunction stands as its parts.
+Regs required_tests(const Module& module, const Instruction& transform, const Usage& usage);
+
+/// The kSelect that a scalar amounts to, if the two branches of one `if` of the region assign it, and nothing
+/// else does.
+std::optional<Instruction> as_selection(const Module& module, const Region& region, Reg reg,
+                                        const Usage& usage);
+
 }  // namespace pipec::ir

@@ -5,6 +5,7 @@
 #include <cstddef>
 
 #include "compiler/lineage/builder.h"
+#include "compiler/optimize/batch_loop.h"
 #include "compiler/optimize/passes.h"
 #include "compiler/optimize/segment_facts.h"
 #include "compiler/optimize/usage.h"
@@ -114,32 +115,17 @@ class SegmentOutliner : Outliner {
                          run_region(kStart, builder_.read(Op::kLoad, int_type(),
                                                           field(offsetof(rt::SegmentFrame, partition))));
                        }),
-        add_part("step", {input, count}, [&] { loop_over_rows(input, count); }),
+        add_part("step", {input, count}, [&] { run_step(input, count); }),
         node_.regions[kFinish].body.empty() ? Field(kNull)
                                             : add_part("finish", {}, [&] { run_region(kFinish, {}); }),
     };
   }
 
-  void loop_over_rows(Reg input, Reg count) {
-    const rt::Type* type = module_.item_type(node_.operands[0]);
-    Regs columns;
-    for (std::int64_t leaf = 0; node_.takes_columns && leaf < std::ssize(type->leaves); ++leaf) {
-      columns.push_back(builder_.load_address(builder_.offset(input, leaf)));
-    }
-    const auto load_row = [&](Reg index) {
-      if (!node_.takes_columns)
-        return builder_.read(Op::kLoad, type, builder_.offset(input, index, type->words));
-      Regs row;
-      for (std::size_t i = 0; i < columns.size(); ++i) {
-        const rt::Type* leaf = type->leaves[i].type;
-        row.append_range(builder_.read(Op::kLoad, leaf, builder_.offset(columns[i], index, leaf->words)));
-      }
-      return row;
-    };
+  void run_step(Reg input, Reg count) {
     const bool may_fail = effects_of(module_, node_.regions[kStep]).fails;
-    builder_.count(builder_.integer(0), count, [&](Reg index) {
+    loop_over_batch(builder_, node_, input, count, [&](Reg index) {
       if (may_fail) builder_.store(int_type(), field(offsetof(rt::SegmentFrame, input_row)), {index});
-      run_region(kStep, load_row(index));
+      run_region(kStep, {});
     });
   }
 

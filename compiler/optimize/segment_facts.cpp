@@ -85,25 +85,18 @@ class ConditionFinder {
       : module_(module), transform_(transform), step_(transform.regions[kStep]), usage_(usage) {}
 
   std::vector<SegmentFacts::Condition> find() {
-    const Region* guarded = &step_;
-    while (const Instruction* guard = only_guard(module_, transform_, *guarded)) {
-      assume(guard->operands[0]);
-      guarded = guard->regions.data();
-    }
+    for (const Reg test : required_tests(module_, transform_, usage_)) assume(test);
     return conditions_;
   }
 
  private:
   void assume(Reg truth) {
     const Usage::Register& reg = usage_.of(truth);
-    if (reg.is_parameter || reg.assignments.empty()) return;
-    if (reg.assignments.size() > 1) return assume_conjunction(truth);
+    if (reg.is_parameter || reg.assignments.size() != 1) return;
 
     const Instruction& test = *reg.assignments[0].instruction;
     const Regs& sides = test.operands;
-    if (test.op == Op::kCopy) {
-      assume(sides[0]);
-    } else if (test.op == Op::kLess) {
+    if (test.op == Op::kLess) {
       add(sides[0], Comparison::kLess, sides[1]);
       add(sides[1], Comparison::kGreater, sides[0]);
     } else if (test.op == Op::kLessOrEqual) {
@@ -115,15 +108,6 @@ class ConditionFinder {
     } else if (test.op == Op::kNative && std::ranges::contains(kContainmentTests, test.text)) {
       add(sides[0], Comparison::kContains, sides[1]);
     }
-  }
-
-  void assume_conjunction(Reg truth) {
-    walk(step_, [&](const Instruction& choice) {
-      const std::optional<Conjunction> both = as_conjunction(choice, usage_);
-      if (!both || both->result != truth) return;
-      assume(both->first);
-      assume(both->second);
-    });
   }
 
   void add(Reg field, Comparison comparison, Reg operand) {

@@ -50,6 +50,10 @@ class CartesianNode final : public Node {
     SinkOf pair_with_batch([&](Batch others) { return pair_with(others) && pairs.flush(); });
     BucketReader reader(*shared_, {0, 1});
     SinkOf streamer([&](Batch batch) {
+      // The longer loop goes inside.
+      if (few_shared_ && few_shared_->size() * few_shared_->size() <= kBatchRows) {
+        return pairs.add_product(batch, few_shared_->rows(), streams_left_);
+      }
       for (std::size_t i = 0; i < batch.count; ++i) {
         row = batch.rows + i * streamed_->row_type->words;
         if (!(few_shared_ ? pair_with(few_shared_->rows()) : reader.read(0, pair_with_batch))) return false;
