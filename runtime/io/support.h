@@ -1,15 +1,21 @@
-// Raising errors, and handling them on their way up.
+// Small things that readers and writers share.
 #pragma once
 
 #include <string>
 #include <string_view>
 
 #include "runtime/abi/error.h"
+#include "runtime/abi/rows.h"
 
 namespace pipec::rt {
 
 /// Throws a JobError, with a `hint:` line unless `hint` is empty.
 [[noreturn]] void fail_with_hint(std::string message, std::string_view hint);
+
+class DiscardingSink final : public RowSink {
+ public:
+  bool push(Batch /*batch*/) override { return true; }
+};
 
 /// Runs `work`, and gives this site to a JobError that has none.
 template <typename Work>

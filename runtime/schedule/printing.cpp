@@ -119,6 +119,7 @@ class OrderedPrinter {
 std::int64_t print_as_it_comes(Node& node) {
   OrderedPrinter printer;
   const auto work = [&](int partition, Task& task, RowSink* /*rows*/) {
+    task.guesses = Task::Guesses::kForbidden;
     try {
       TaskOutput output([&](Chunk chunk) { printer.print(partition, std::move(chunk)); });
       std::string summary = output.count(node, partition, task);

@@ -54,6 +54,22 @@ std::vector<TaskReport> run_waves(Execution execution, std::span<const Wave> wav
   return execution.finish();
 }
 
+using Findings = std::map<std::int64_t, std::vector<std::string>>;  // By dataset.
+
+Findings findings_of(const std::vector<TaskReport>& reports) {
+  Findings findings;
+  for (const TaskReport& report : reports) {
+    for (const auto& [dataset, finding] : report.findings) findings[dataset].push_back(finding);
+  }
+  return findings;
+}
+
+bool guesses_hold(const Findings& findings) {
+  return std::ranges::all_of(findings, [](const auto& entry) {
+    return static_cast<NodeState&>(*active_datasets().at(entry.first)).node.review(entry.second);
+  });
+}
+
 }  // namespace
 
 Scheduler& scheduler() {
@@ -171,10 +187,9 @@ void Scheduler::execute(Stage& stage, const std::vector<TaskSpec>& tasks, Placem
   std::vector<std::int64_t> evictions;
   if (control.cache_room < room_before) evictions = choose_evictions(control.cache_room, stage_number_);
   const bool all_succeeded = control.first_failure == StageControl::kNoFailure;
-  std::vector<TaskReport> reports = share_reports(stage, std::move(own), all_succeeded, evictions);
+  std::vector<TaskReport> reports = share_reports(stage, tasks, std::move(own), all_succeeded, evictions);
 
   recovery_.notice_losses();
-  keep_until_first_error(reports, tasks);
   recovery_.record(stage, tasks, reports);
   for (TaskReport& report : reports) {
     record_stored(report);
@@ -185,8 +200,8 @@ void Scheduler::execute(Stage& stage, const std::vector<TaskSpec>& tasks, Placem
   stage.record(reports);
 }
 
-std::vector<TaskReport> Scheduler::share_reports(Stage& stage, std::vector<TaskReport> own,
-                                                 bool all_succeeded,
+std::vector<TaskReport> Scheduler::share_reports(Stage& stage, const std::vector<TaskSpec>& tasks,
+                                                 std::vector<TaskReport> own, bool all_succeeded,
                                                  const std::vector<std::int64_t>& evictions) {
   WireWriter mine;
   mine.text(stage.describe_output(all_succeeded)).numbers(evictions);
@@ -196,12 +211,22 @@ std::vector<TaskReport> Scheduler::share_reports(Stage& stage, std::vector<TaskR
   const auto all = cluster().all_gather(mine.take());
 
   std::vector<TaskReport> reports = std::move(own);
+  std::vector<std::pair<int, std::string_view>> outputs;
   for (const int rank : cluster().living()) {
     WireReader wire(*all[rank]);
-    stage.record_output(rank, wire.text());
+    outputs.emplace_back(rank, wire.text());
     for (const std::int64_t dataset : wire.numbers<std::int64_t>()) record_eviction(dataset, rank);
     while (rank != cluster().rank() && !wire.at_end()) reports.push_back(TaskReport::read(wire));
   }
+  // Unless the job ends here, the output of tasks whose reports are dropped is still kept.
+  Findings findings = findings_of(reports);
+  keep_until_first_error(reports, tasks);
+  if (!reports.empty() && reports.back().error) findings = findings_of(reports);
+  if (!guesses_hold(findings)) {
+    stage.discard_output();
+    return {};
+  }
+  for (const auto& [rank, description] : outputs) stage.record_output(rank, description);
   return reports;
 }
 

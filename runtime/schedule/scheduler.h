@@ -30,7 +30,9 @@ class Scheduler {
   /// Gives false if the stage has nothing left to do.
   bool advance(Stage& stage);
   void execute(Stage& stage, const std::vector<TaskSpec>& tasks, Placement& placement);
-  std::vector<TaskReport> share_reports(Stage& stage, std::vector<TaskReport> own, bool all_succeeded,
+  /// Gives the reports that count: none, if a guess has failed, so that all the tasks are still missing.
+  std::vector<TaskReport> share_reports(Stage& stage, const std::vector<TaskSpec>& tasks,
+                                        std::vector<TaskReport> own, bool all_succeeded,
                                         const std::vector<std::int64_t>& evictions);
   void record_stored(TaskReport& report);
   void collect_garbage(std::vector<Dataset*> roots = {});

@@ -28,6 +28,7 @@ class Stage {
   /// What this rank must tell the others beside its tasks' reports.
   virtual std::string describe_output(bool /*all_succeeded*/) { return {}; }
   virtual void record_output(int /*rank*/, std::string_view /*description*/) {}
+  virtual void discard_output() {}
   /// Takes the reports of all ranks, in order. Only the last can hold an error, which this throws.
   virtual void record(std::span<TaskReport> reports);
   /// Called when no task is missing. May throw RoundFailed.
@@ -51,6 +52,7 @@ class MapStage final : public Stage {
   void finish_worker(TaskFigures& last_task) override;
   std::string describe_output(bool all_succeeded) override;
   void record_output(int rank, std::string_view description) override;
+  void discard_output() override { written_.clear(); }
   Dataset& target() override { return state_; }
 
  private:

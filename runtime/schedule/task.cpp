@@ -106,6 +106,8 @@ RunningTask::RunningTask(TaskReport& report, StageControl& control)
 }
 
 RunningTask::~RunningTask() {
+  if (guesses == Guesses::kHarmless && report_.stored.empty() && report_.tallies.empty())
+    report_.findings.clear();
   show_progress();
   report_.figures.spilled_bytes +=
       static_cast<std::int64_t>(bytes_spilled_by_this_thread() - spilled_before_);
@@ -185,6 +187,10 @@ std::vector<MapOutput> RunningTask::fetch(const Shuffle& shuffle, int partition)
   return outputs;
 }
 
+void RunningTask::report_finding(const Node& node, std::string finding) {
+  report_.findings.emplace_back(node.state->id, std::move(finding));
+}
+
 const MapOutput* RunningTask::find_stored(const NodeState& state, int partition) const {
   if (const Block* block = state.block_of(partition); block != nullptr && !block->local.empty()) {
     return &block->local;
@@ -258,6 +264,8 @@ void TaskReport::write(WireWriter& wire) const {
   wire.count(tallies.size());
   for (const Tally& tally : tallies)
     wire.number(tally.dataset).number(tally.partition).numbers(tally.amounts);
+  wire.count(findings.size());
+  for (const auto& [dataset, finding] : findings) wire.number(dataset).text(finding);
 }
 
 TaskReport TaskReport::read(WireReader& wire) {
@@ -275,6 +283,8 @@ TaskReport TaskReport::read(WireReader& wire) {
   report.tallies.resize(wire.count());
   for (Tally& tally : report.tallies)
     tally = {wire.number(), wire.number<int>(), wire.numbers<std::int64_t>()};
+  report.findings.resize(wire.count());
+  for (auto& finding : report.findings) finding = {wire.number(), std::string(wire.text())};
   return report;
 }
 

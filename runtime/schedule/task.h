@@ -45,6 +45,7 @@ struct TaskReport {
   std::string summary;
   std::vector<Stored> stored;  // Partitions of kept nodes that it computed on the way.
   std::vector<Tally> tallies;
+  std::vector<std::pair<std::int64_t, std::string>> findings;  // With the datasets that review them.
   TaskFigures figures;
   bool rebuilt = false;
 
@@ -79,6 +80,7 @@ class RunningTask final : public Task {
   bool read(Node& node, int partition, const Demand& demand, RowSink& sink) override;
   std::vector<MapOutput> fetch(const Shuffle& shuffle, int partition) override;
   Columns find_columns(Node& node, int partition) override;
+  void report_finding(const Node& node, std::string finding) override;
 
   /// Computes a partition of a kept node and stores it, whether or not there is room.
   void store(Node& node, int partition);

@@ -43,6 +43,7 @@ std::string summarize(Node& input, int partition, Task& task, const Type* key, K
 /// Empty if a row fails: only a pass over all rows can tell which is the earliest to.
 std::string summarize_start(Node& input, int partition, Task& task, const Type* key,
                             KeySampler::Limits limits) {
+  task.guesses = Task::Guesses::kHarmless;
   try {
     return summarize(input, partition, task, key, limits);
   } catch (const JobError&) {

@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "runtime/io/csv/cell_reader.h"
+#include "runtime/io/csv/csv_format.h"
 #include "runtime/io/text/instruction_sets.h"
 #include "tests/unit/io/memory_scan.h"
 
@@ -73,10 +74,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       bytes[0] == '\0')
     return -1;
 
-  const std::vector<std::string> whole = read_csv_in_pieces(bytes, type, settings);
+  const std::vector<std::string> whole = read_in_pieces(CsvFormat(settings), bytes, type);
   const auto [first, second] =
       std::minmax({cut_seeds[0] % std::ssize(bytes), cut_seeds[1] % std::ssize(bytes)});
-  if (read_csv_in_pieces(bytes, type, settings, {first, second}) != whole) std::abort();
+  if (read_in_pieces(CsvFormat(settings), bytes, type, {first, second}) != whole) std::abort();
   const bool is_comparable =
       type->kind == Kind::kTuple && !whole.empty() && !whole.back().starts_with("error: ");
   if (is_comparable && read_plainly(bytes, type, settings) != whole) std::abort();

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "runtime/abi/entry_points.h"
 #include "runtime/io/csv/row_reader.h"
 #include "runtime/io/scan/columns.h"
 #include "runtime/io/support.h"
@@ -47,11 +46,13 @@ bool CsvFormat::read(FileScan& scan) const {
   const bool by_name = settings_.header && scan.row_type()->kind == Kind::kRecord;
   RowReader reader(scan, layout, settings_,
                    by_name ? scan.match_columns(layout.columns) : match_by_position(scan, layout));
-  RowStarts starts(file, layout, known_quoting(scan.file().path), may_guess_);
+  RowStarts starts(scan, layout, known_quoting(scan.file().path));
   const std::int64_t first_row = starts.first_row_in(lines);
   TextWindow window(file, {file.is_divisible() ? first_row : lines.begin, lines.end});
   window.skip_to(first_row);
   End end = reader.read_all(window);
+  if (end == End::kDone && first_row < lines.end && lines.end < file.whole().end)
+    starts.note_row_start(lines.end);
   if (end != End::kWithinQuotes) return end == End::kDone;
 
   // The last row runs on into the next piece.
@@ -61,14 +62,12 @@ bool CsvFormat::read(FileScan& scan) const {
     end = reader.read_one(rest);
   }
   if (end == End::kWithinQuotes) scan.fail(last_row, kUnclosedQuote, quote_hint(window.text()));
-  if (end == End::kDone && may_guess_ && !starts.is_within_quotes(lines.end)) {
-    scan.fail(
-        last_row,
-        "a very long quoted field holds lines that look like rows of the table, so the file was cut within "
-        "it",
-        "if the quotes are right, set `partitions`, which has every cut checked against the whole file");
-  }
   return end == End::kDone;
+}
+
+bool CsvFormat::row_starts_at(FileScan& scan, std::int64_t line_start) const {
+  const CsvLayout layout = find_layout(scan.text(), settings_, scan.row_type());
+  return !RowStarts(scan, layout, known_quoting(scan.file().path)).prove_within_quotes(line_start);
 }
 
 KnownQuoting& CsvFormat::known_quoting(const std::string& path) const {
@@ -80,8 +79,8 @@ extern "C" void pipe_read_csv(Reference* result, const Type* type, const ReadOpt
                               const CsvOptions* csv, Site site) {
   at_site(site, [&] {
     check_csv_row_type(type, "csv");
-    auto format = std::make_unique<CsvFormat>(CsvSettings::from(*csv), options->partitions == kAutomatic);
-    *result = make_file_rdd("csv", type, std::move(format), *options, site);
+    *result =
+        make_file_rdd("csv", type, std::make_unique<CsvFormat>(CsvSettings::from(*csv)), *options, site);
   });
 }
 

@@ -13,16 +13,15 @@ namespace pipec::rt {
 
 class CsvFormat final : public FileFormat {
  public:
-  /// See row_starts.h for what may be guessed.
-  CsvFormat(CsvSettings settings, bool may_guess) : settings_(std::move(settings)), may_guess_(may_guess) {}
+  explicit CsvFormat(CsvSettings settings) : settings_(std::move(settings)) {}
 
   bool read(FileScan& scan) const override;
+  bool row_starts_at(FileScan& scan, std::int64_t line_start) const override;
 
  private:
   KnownQuoting& known_quoting(const std::string& path) const;
 
   CsvSettings settings_;
-  bool may_guess_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, KnownQuoting> quoting_of_file_;
 };

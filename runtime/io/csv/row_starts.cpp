@@ -11,7 +11,6 @@ namespace {
 constexpr std::size_t kNone = std::string_view::npos;
 constexpr std::int64_t kShortLook = 4 << 10;
 constexpr std::int64_t kLongLook = 256 << 10;
-constexpr std::int64_t kSmallestGuessedFile = 64 << 20;
 
 /// Follows the Tokenizer's state through whole lines, by jumping from quote to quote.
 class QuoteFollower {
@@ -27,7 +26,6 @@ class QuoteFollower {
         if (dialect_.escapes_quote_after(before)) continue;
         is_inside_ = lines.substr(quote + 1).starts_with('"');
         if (is_inside_) ++quote;
-        has_left_quotes_ |= !is_inside_;
         continue;
       }
       if (const std::size_t line_end = dialect_.comment.empty() ? kNone : before.find_last_of("\r\n");
@@ -39,7 +37,6 @@ class QuoteFollower {
   }
 
   bool is_inside() const { return is_inside_; }
-  bool has_left_quotes() const { return has_left_quotes_; }
 
  private:
   bool starts_comment(std::string_view line) const {
@@ -60,7 +57,6 @@ class QuoteFollower {
 
   const Dialect& dialect_;
   bool is_inside_;
-  bool has_left_quotes_ = false;
 };
 
 template <typename... Followers>
@@ -69,27 +65,16 @@ void follow_range(TextFile& file, TextRange range, Followers&... followers) {
   for (std::string_view lines; !(lines = window.next_lines()).empty();) (followers.follow(lines), ...);
 }
 
-bool has_quoted_line_end(std::string_view text, const Dialect& dialect) {
-  if (!text.contains('"')) return false;
-  QuoteFollower follower(dialect, false);
-  for (std::size_t end = 0; !follower.is_inside() && (end = text.find_first_of("\r\n")) != kNone;
-       text.remove_prefix(end + 1)) {
-    follower.follow(text.substr(0, end));
-  }
-  return follower.is_inside();
-}
-
 }  // namespace
 
-RowStarts::RowStarts(TextFile& file, const CsvLayout& layout, KnownQuoting& known, bool may_guess)
-    : file_(file),
+RowStarts::RowStarts(FileScan& scan, const CsvLayout& layout, KnownQuoting& known)
+    : scan_(scan),
+      file_(scan.text()),
       layout_(layout),
       known_(known),
-      rows_begin_(file.whole().begin + static_cast<std::int64_t>(layout.rows_offset)),
-      may_guess_(may_guess && file.file().size >= kSmallestGuessedFile) {}
+      rows_begin_(file_.whole().begin + static_cast<std::int64_t>(layout.rows_offset)) {}
 
 bool RowStarts::is_within_quotes(std::int64_t line_start) {
-  if (line_start <= rows_begin_) return false;
   for (const std::int64_t look : {kShortLook, kLongLook}) {
     const TextRange lines = lines_before(line_start, look);
     QuoteFollower from_outside(layout_.dialect, false);
@@ -98,14 +83,11 @@ bool RowStarts::is_within_quotes(std::int64_t line_start) {
     if (lines.begin == rows_begin_ || from_outside.is_inside() == from_inside.is_inside())
       return from_outside.is_inside();
 
-    const bool would_be_long_field =
-        !from_inside.has_left_quotes() && lines.end - lines.begin > kLongLook / 2;
-    if (may_guess_ && would_be_long_field && looks_like_rows(lines_before(line_start, kShortLook)) &&
-        !has_quoted_line_end(layout_.sample({}).text, layout_.dialect)) {
-      return false;
-    }
+    has_assumed_ =
+        !from_outside.is_inside() && looks_like_rows(lines) && scan_.assume_row_starts_at(line_start);
+    if (has_assumed_) return false;
   }
-  return follow_from_known(line_start);
+  return prove_within_quotes(line_start);
 }
 
 std::int64_t RowStarts::first_row_in(TextRange lines) {
@@ -123,28 +105,34 @@ std::int64_t RowStarts::first_row_in(TextRange lines) {
   return lines.end;
 }
 
+void RowStarts::note_row_start(std::int64_t lines_end) {
+  scan_.note_row_starts_at(lines_end);
+  if (has_assumed_) return;
+  const std::scoped_lock lock(known_.mutex);
+  known_.is_quoted_at[lines_end] = false;
+}
+
 TextRange RowStarts::lines_before(std::int64_t line_start, std::int64_t bytes) {
   if (line_start - bytes <= rows_begin_) return {rows_begin_, line_start};
   return {std::min(file_.next_line_start(line_start - bytes, line_start), line_start), line_start};
 }
 
+/// A bad row here and there does not count against them.
 bool RowStarts::looks_like_rows(TextRange lines) {
   TextWindow window(file_, lines);
   window.refill();
   Unquoter unquoter;
   Tokenizer tokenizer(layout_.dialect, unquoter);
   const std::size_t width = layout_.columns.size();
-  bool has_row = false;
-  for (std::string_view text = window.text(); !text.empty();) {
-    if (tokenizer.next(text, true) != Tokenizer::Outcome::kRow) return false;
-    if (tokenizer.row().is_blank(width)) continue;
-    if (tokenizer.row().width != width || tokenizer.row().has_stray_text) return false;
-    has_row = true;
+  int lead = 0;
+  for (std::string_view text = window.text();
+       !text.empty() && tokenizer.next(text, window.at_end()) == Tokenizer::Outcome::kRow;) {
+    if (!tokenizer.row().is_blank(width)) lead += tokenizer.row().width == width ? 1 : -1;
   }
-  return has_row;
+  return lead > 0;
 }
 
-bool RowStarts::follow_from_known(std::int64_t line_start) {
+bool RowStarts::prove_within_quotes(std::int64_t line_start) {
   // Other pieces wait, and then go on from here, so that the file is followed once.
   const std::scoped_lock lock(known_.mutex);
   known_.is_quoted_at.emplace(rows_begin_, false);

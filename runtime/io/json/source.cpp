@@ -1,5 +1,7 @@
 // `json[T]`. A run of rows is tokenised and decoded in one go. If anything in it is amiss, it is read again
 // row by row, so that no bad row can affect its neighbours.
+#include "runtime/io/json/source.h"
+
 #include <algorithm>
 #include <map>
 #include <mutex>
@@ -7,7 +9,6 @@
 
 #include "runtime/io/json/decoder.h"
 #include "runtime/io/json/runs.h"
-#include "runtime/io/scan/file_source.h"
 #include "runtime/io/text/lines.h"
 
 namespace pipec::rt::json {
@@ -133,9 +134,13 @@ class JsonFormat : public FileFormat {
 
 }  // namespace
 
+std::unique_ptr<FileFormat> make_format() {
+  return std::make_unique<JsonFormat>();
+}
+
 extern "C" void pipe_read_json(Reference* result, const Type* row_type, const ReadOptions* options,
                                Site site) {
-  *result = make_file_rdd("json", row_type, std::make_unique<JsonFormat>(), *options, site);
+  *result = make_file_rdd("json", row_type, make_format(), *options, site);
 }
 
 }  // namespace pipec::rt::json

@@ -5,13 +5,9 @@
 #include "runtime/values/module_loader.h"
 
 namespace pipec::rt {
-namespace {
-
 const ParquetModule& parquet_module() {
   return *PIPE_MODULE_FUNCTION("parquet", pipe_parquet_module)();
 }
-
-}  // namespace
 
 Schema infer_parquet_schema(const FileInfo& file, InputFile& input) {
   return {parquet_module().row_type_of(file, input), "parquet"};

@@ -17,6 +17,9 @@ class ParquetModule {
   virtual const Type* row_type_of(const FileInfo& file, InputFile& input) const = 0;
 };
 
+/// Loads it.
+const ParquetModule& parquet_module();
+
 extern "C" const ParquetModule* pipe_parquet_module();
 
 }  // namespace pipec::rt

@@ -96,6 +96,7 @@ class PipeNode final : public Node {
   Needs needs(int partition) const override { return {.parents = {{parents[0].get(), partition}}}; }
 
   bool compute(int partition, const Demand& /*demand*/, RowSink& sink, Task& task) override {
+    task.guesses = Task::Guesses::kForbidden;
     Conversation conversation(command_, parents[0]->row_type, sink, site);
     task.read(*parents[0], partition, {}, conversation);
     return conversation.finish();

@@ -98,6 +98,7 @@ class GatheredNode final : public Node {
 NodePtr gather_folders(const NodePtr& rows, const TableLayout& layout, Site site) {
   if (rows->partitions <= 2) return rows;
   const auto sample = [&](int partition, Task& task) {
+    task.guesses = Task::Guesses::kHarmless;
     FolderSampler sampler(layout);
     if (partition == 0 || partition == rows->partitions / 2) task.read(*rows, partition, {}, sampler);
     return std::string(sampler.saw_many() ? "many" : "");

@@ -114,6 +114,7 @@ std::int64_t save(const std::string& label, NodePtr rows, const SaveFormat& form
       file.close();
       return summary.text(name).take();
     }
+    task.guesses = Task::Guesses::kForbidden;  // Wrong rows would leave parts in wrong folders.
     TableWriter writer(*table, settings, name);
     read_into(writer);
     std::vector<std::string> paths;

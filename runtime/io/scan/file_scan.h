@@ -41,6 +41,12 @@ class FileScan {
   /// them. A field that a folder supplies gets kNoColumn.
   virtual std::vector<int> match_columns(std::span<const std::string> columns) = 0;
 
+  /// For a format whose rows may span lines (see cuts.h). Gives true if the piece may go on as though a row
+  /// started at its first line. Otherwise it must find out.
+  virtual bool assume_row_starts_at(std::int64_t line_start) = 0;
+  /// Tells that the piece's last row ended where its lines do.
+  virtual void note_row_starts_at(std::int64_t lines_end) = 0;
+
   /// Pushes rows. `position_of(i)` is asked only if row i makes the job fail, to name its line.
   template <typename PositionOf>
   bool push(Batch batch, const PositionOf& position_of) {

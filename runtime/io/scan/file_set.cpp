@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "runtime/cluster/wire.h"
+#include "runtime/io/support.h"
+#include "runtime/schedule/jobs.h"
+
 namespace pipec::rt {
 
 void FileSet::plan(std::vector<SourceFile> files, std::int64_t partitions) {
@@ -14,11 +18,29 @@ void FileSet::plan(std::vector<SourceFile> files, std::int64_t partitions) {
 }
 
 bool FileSet::read(FilePiece piece, ScanOutput& output) const {
-  return PieceScan(settings_, files_[piece.file], piece, known_lines_[piece.file], output).run();
+  return scan(piece, output).run();
 }
 
 bool FileSet::read(int partition, ScanOutput& output) const {
   return std::ranges::all_of(shares_[partition], [&](FilePiece piece) { return read(piece, output); });
+}
+
+bool FileSet::review(std::span<const std::string> findings) {
+  std::vector<CutFinding> of_cuts;
+  for (const std::string& finding : findings) of_cuts.push_back(WireReader(finding).plain<CutFinding>());
+  return known_cuts_.review(std::move(of_cuts), [&](Cut cut) {
+    const std::string answer = decide([&](bool /*repeated*/) {
+      const Demand everything;
+      DiscardingSink no_rows;
+      ScanOutput output = {everything, no_rows};
+      return WireWriter().plain(scan({cut.file, 0, 0}, output).prove_row_starts_at(cut.position)).take();
+    });
+    return WireReader(answer).plain<bool>();
+  });
+}
+
+PieceScan FileSet::scan(FilePiece piece, ScanOutput& output) const {
+  return {settings_, files_[piece.file], piece, known_lines_[piece.file], known_cuts_, output};
 }
 
 }  // namespace pipec::rt

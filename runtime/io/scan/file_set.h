@@ -25,11 +25,16 @@ class FileSet {
   /// These give false if a sink stopped.
   bool read(FilePiece piece, ScanOutput& output) const;
   bool read(int partition, ScanOutput& output) const;
+  /// As Node::review.
+  bool review(std::span<const std::string> findings);
 
  private:
+  PieceScan scan(FilePiece piece, ScanOutput& output) const;
+
   ScanSettings settings_;
   std::vector<SourceFile> files_;
   std::unique_ptr<KnownLines[]> known_lines_;
+  KnownCuts known_cuts_;
   std::vector<std::vector<FilePiece>> shares_;
   std::int64_t estimated_bytes_ = 0;
 };

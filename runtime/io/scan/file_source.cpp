@@ -33,15 +33,18 @@ class FileNode final : public Node {
 
   Needs needs(int) const override { return {}; }
 
-  bool compute(int partition, const Demand& demand, RowSink& sink, Task&) override {
-    return read(partition, demand, sink, [](const std::string&) {});
+  bool compute(int partition, const Demand& demand, RowSink& sink, Task& task) override {
+    return read(partition, {demand, sink, &task, this}, [](const std::string&) {});
+  }
+
+  bool review(std::span<const std::string> findings) override {
+    return at_site(site, [&] { return files_->review(findings); });
   }
 
   std::int64_t estimated_bytes() const override { return files_->estimated_bytes(); }
 
   template <typename StartFile>
-  bool read(int partition, const Demand& demand, RowSink& sink, const StartFile& start_file) const {
-    ScanOutput output = {demand, sink};
+  bool read(int partition, ScanOutput output, const StartFile& start_file) const {
     const bool wants_more = at_site(site, [&] {
       return std::ranges::all_of(files_->pieces_of(partition), [&](FilePiece piece) {
         start_file(files_->path_of(piece));
@@ -98,7 +101,7 @@ class FileNameNode final : public Node {
   void plan() override { partitions = source_->partitions; }
   Needs needs(int) const override { return {}; }
 
-  bool compute(int partition, const Demand& demand, RowSink& sink, Task&) override {
+  bool compute(int partition, const Demand& demand, RowSink& sink, Task& task) override {
     Demand of_rows = {.order_matters = demand.order_matters};
     if (!demand.used_leaves.empty()) of_rows.used_leaves = demand.used_leaves.substr(1);
     for (const Demand::Condition& condition : demand.conditions) {
@@ -106,10 +109,11 @@ class FileNameNode final : public Node {
         of_rows.conditions.push_back({condition.leaf - 1, condition.comparison, condition.operand});
     }
     PathPrefixer prefixer(source_->row_type, sink);
-    return source_->read(partition, of_rows, prefixer,
+    return source_->read(partition, {of_rows, prefixer, &task, this},
                          [&](const std::string& path) { prefixer.set_path(path); });
   }
 
+  bool review(std::span<const std::string> findings) override { return source_->review(findings); }
   std::int64_t estimated_bytes() const override { return source_->estimated_bytes(); }
 
  private:

@@ -40,6 +40,8 @@ class FileFormat {
   /// Pushes the rows that belong to the scan's piece. Called on many workers at once. Gives false if the sink
   /// stopped. Where a file turns out not to be divisible, the piece that begins at 0 reads all of it.
   virtual bool read(FileScan& scan) const = 0;
+  /// Finds out what a piece has assumed.
+  virtual bool row_starts_at(FileScan& /*scan*/, std::int64_t /*line_start*/) const { return true; }
 };
 
 /// An owned RDD value. It lists the files when first used, cuts or packs them into partitions, fills in and

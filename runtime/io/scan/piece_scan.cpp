@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "runtime/cluster/wire.h"
 #include "runtime/io/scan/columns.h"
 #include "runtime/io/support.h"
 #include "runtime/io/text/text_window.h"
-#include "runtime/schedule/node.h"
 #include "runtime/values/utf8.h"
 #include "runtime/values/value_ops.h"
 
@@ -36,11 +36,12 @@ std::string quote_excerpt(std::string_view text) {
 }
 
 PieceScan::PieceScan(const ScanSettings& settings, const SourceFile& file, FilePiece piece,
-                     KnownLines& known_lines, ScanOutput& output)
+                     KnownLines& known_lines, const KnownCuts& known_cuts, ScanOutput& output)
     : settings_(settings),
       file_(file),
       piece_(piece),
       known_lines_(known_lines),
+      known_cuts_(known_cuts),
       output_(output),
       folders_(settings.row_type, file) {
   settle_demand();
@@ -48,13 +49,22 @@ PieceScan::PieceScan(const ScanSettings& settings, const SourceFile& file, FileP
 
 bool PieceScan::run() {
   if (folders_.fail_a_condition(output_.demand)) return true;
+  const bool wants_more = with_file([&] { return settings_.format->read(*this); });
+  if (wants_more) count_input_bytes(piece_.end - piece_.begin);
+  return wants_more && !rejects_stopped_;
+}
+
+bool PieceScan::prove_row_starts_at(std::int64_t line_start) {
+  return with_file([&] { return settings_.format->row_starts_at(*this, line_start); });
+}
+
+bool PieceScan::with_file(const std::function<bool()>& work) {
   input_ = open_source_file(file_);
   input_->check_unchanged();
   try {
-    const bool wants_more = settings_.format->read(*this);
+    const bool result = work();
     input_->check_unchanged();
-    if (wants_more) count_input_bytes(piece_.end - piece_.begin);
-    return wants_more && !rejects_stopped_;
+    return result;
   } catch (const RowTooLong& row) {
     fail(row.position, fmt::format("the row is longer than the limit of {} MiB", kMaxRowBytes >> 20),
          "check that the file is text, with line ends, and that no quote is left open");
@@ -76,6 +86,26 @@ std::vector<int> PieceScan::match_columns(std::span<const std::string> columns) 
     settle_demand();
   }
   return rt::match_columns(row_type(), columns, file_.path, folders_.supplied());
+}
+
+bool PieceScan::assume_row_starts_at(std::int64_t line_start) {
+  const Cut cut = {piece_.file, line_start};
+  if (known_cuts_.starts_row(cut)) return true;
+  if (output_.task == nullptr || output_.task->guesses == Task::Guesses::kForbidden ||
+      !known_cuts_.may_guess_in(cut.file))
+    return false;
+  guess_ = cut;
+  report({.guess = guess_});
+  return true;
+}
+
+void PieceScan::note_row_starts_at(std::int64_t lines_end) {
+  report({guess_, Cut{piece_.file, lines_end}});
+}
+
+void PieceScan::report(const CutFinding& finding) const {
+  if (output_.task != nullptr)
+    output_.task->report_finding(*output_.node, WireWriter().plain(finding).take());
 }
 
 void PieceScan::bad_row(std::int64_t position, std::string_view cause, std::string_view text,

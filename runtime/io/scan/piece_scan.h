@@ -6,10 +6,12 @@
 #include <string>
 #include <vector>
 
+#include "runtime/io/scan/cuts.h"
 #include "runtime/io/scan/file_source.h"
 #include "runtime/io/scan/folder_columns.h"
 #include "runtime/io/scan/survey.h"
 #include "runtime/io/text/line_counter.h"
+#include "runtime/schedule/node.h"
 
 namespace pipec::rt {
 
@@ -25,6 +27,9 @@ struct ScanSettings {
 struct ScanOutput {
   const Demand& demand;
   RowSink& rows;
+  /// The task that reads, and the node that reviews its guesses. Without them it makes none.
+  Task* task = nullptr;
+  const Node* node = nullptr;
   /// Takes the skipped rows, one RejectedRow at a time. May be null.
   RowSink* rejects = nullptr;
   std::int64_t skipped = 0;
@@ -41,10 +46,11 @@ const Type* rejected_row_type();
 class PieceScan final : public FileScan {
  public:
   PieceScan(const ScanSettings& settings, const SourceFile& file, FilePiece piece, KnownLines& known_lines,
-            ScanOutput& output);
+            const KnownCuts& known_cuts, ScanOutput& output);
 
   /// Gives false if a sink stopped.
   bool run();
+  bool prove_row_starts_at(std::int64_t line_start);
 
   const FileInfo& file() const override { return file_; }
   std::int64_t begin() const override { return piece_.begin; }
@@ -55,6 +61,8 @@ class PieceScan final : public FileScan {
   const Demand& demand() const override { return demand_; }
   const std::vector<bool>& folder_fields() const override { return folders_.supplied(); }
   std::vector<int> match_columns(std::span<const std::string> columns) override;
+  bool assume_row_starts_at(std::int64_t line_start) override;
+  void note_row_starts_at(std::int64_t lines_end) override;
   bool skips_bad_rows() const override { return settings_.skips_bad_rows; }
   void bad_row(std::int64_t position, std::string_view cause, std::string_view text,
                std::string_view hint) override;
@@ -64,6 +72,9 @@ class PieceScan final : public FileScan {
   bool push_rows(Batch batch) override;
   [[noreturn]] void fail_in_row(const RowError& error, std::int64_t position) override;
 
+  /// Opens the file for the format's work, and explains its failures.
+  bool with_file(const std::function<bool()>& work);
+  void report(const CutFinding& finding) const;
   void settle_demand();
   std::int64_t line_at(std::int64_t position);
   /// "in.csv, line 7"
@@ -73,6 +84,8 @@ class PieceScan final : public FileScan {
   const SourceFile& file_;
   FilePiece piece_;
   KnownLines& known_lines_;
+  const KnownCuts& known_cuts_;
+  std::optional<Cut> guess_;
   ScanOutput& output_;
   FolderColumns folders_;
   Demand demand_;

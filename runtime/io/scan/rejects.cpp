@@ -12,29 +12,28 @@
 namespace pipec::rt {
 namespace {
 
-class DiscardingSink final : public RowSink {
- public:
-  bool push(Batch) override { return true; }
-};
-
 /// The bad rows of a source.
 class RejectedNode final : public Node {
  public:
-  RejectedNode(std::shared_ptr<const FileSet> files, Site site)
+  RejectedNode(std::shared_ptr<FileSet> files, Site site)
       : Node("rejects", rejected_row_type(), {}, site), files_(std::move(files)) {}
 
   void plan() override { partitions = files_->partitions(); }
   Needs needs(int) const override { return {}; }
 
-  bool compute(int partition, const Demand&, RowSink& sink, Task&) override {
+  bool compute(int partition, const Demand&, RowSink& sink, Task& task) override {
     const Demand everything;
     DiscardingSink good_rows;
-    ScanOutput output = {everything, good_rows, &sink};
+    ScanOutput output = {everything, good_rows, &task, this, &sink};
     return at_site(site, [&] { return files_->read(partition, output); });
   }
 
+  bool review(std::span<const std::string> findings) override {
+    return at_site(site, [&] { return files_->review(findings); });
+  }
+
  private:
-  std::shared_ptr<const FileSet> files_;
+  std::shared_ptr<FileSet> files_;
 };
 
 /// Counts bad rows until there are too many, and describes the first.
@@ -75,7 +74,7 @@ BadRowPolicy::BadRowPolicy(const ReadOptions& options)
   }
 }
 
-void BadRowPolicy::prepare(const std::shared_ptr<const FileSet>& files, const std::string& path, Site site) {
+void BadRowPolicy::prepare(const std::shared_ptr<FileSet>& files, const std::string& path, Site site) {
   if (!skips_) return;
   const std::string saved_in = rejects_path_.empty() ? "" : "; see " + rejects_path_;
   counter_ = make_counter("bad rows in " + path, [path, saved_in](std::int64_t total) {

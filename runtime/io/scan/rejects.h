@@ -20,7 +20,7 @@ class BadRowPolicy {
 
   /// Collective. `rejects` and `maxErrors` are about all of the input, whatever an action goes on to read, so
   /// they take a pass of their own, before any row is used.
-  void prepare(const std::shared_ptr<const FileSet>& files, const std::string& path, Site site);
+  void prepare(const std::shared_ptr<FileSet>& files, const std::string& path, Site site);
 
   /// Called as a partition is computed.
   void count_skipped(std::int64_t rows) const;

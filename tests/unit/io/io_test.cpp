@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <random>
 
+#include "runtime/io/csv/csv_format.h"
 #include "runtime/io/text/instruction_sets.h"
 #include "runtime/io/text/lines.h"
 #include "runtime/io/text/text_window.h"
@@ -148,8 +149,8 @@ struct Table {
   }
 
   Lines read(std::vector<std::int64_t> cuts) const {
-    return read_csv_in_pieces(text, Type::parse("Row{`n`: Int, `a`: String, `b`: String}"),
-                              {.separator = separator, .comment = "#"}, std::move(cuts));
+    return read_in_pieces(CsvFormat({.separator = separator, .comment = "#"}), text,
+                          Type::parse("Row{`n`: Int, `a`: String, `b`: String}"), std::move(cuts));
   }
 
   Dice dice;
@@ -210,7 +211,7 @@ TEST_P(Scanning, CsvNumbersAreExact) {
         append_text_form(log.emplace_back(), type, words);
       }
       const Lines found =
-          read_csv_in_pieces(text, type, {.header = false, .separator = ";", .decimal_mark = mark[0]});
+          read_in_pieces(CsvFormat({.header = false, .separator = ";", .decimal_mark = mark[0]}), text, type);
       ASSERT_EQ(found.size(), log.size());
       for (std::size_t i = 0; i < log.size(); ++i) ASSERT_EQ(found[i], log[i]);
     }

@@ -1,4 +1,4 @@
-// Reads CSV from memory, with no job around it. The unit tests and the fuzzer share it.
+// Reads a file from memory, with no job around it. The unit tests and the fuzzers share it.
 #pragma once
 
 #include <cstdint>
@@ -6,8 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/io/csv/csv_format.h"
 #include "runtime/io/scan/columns.h"
+#include "runtime/io/scan/file_source.h"
+#include "runtime/io/text/text_file.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
@@ -31,11 +32,13 @@ class MemoryFile final : public InputFile {
 /// Logs each row as its text form, and each bad row as "bad: " and its text.
 class MemoryScan final : public FileScan {
  public:
-  MemoryScan(std::string_view bytes, TextRange piece, const Type* type, std::vector<std::string>& log)
+  MemoryScan(std::string_view bytes, TextRange piece, const Type* type, Demand demand,
+             std::vector<std::string>& log)
       : file_(bytes),
         text_(file_.info, file_, ""),
         piece_(piece),
         type_(type),
+        demand_(std::move(demand)),
         no_fields_(type->parts.size()),
         log_(log) {}
 
@@ -47,7 +50,9 @@ class MemoryScan final : public FileScan {
   const Type* row_type() const override { return type_; }
   const Demand& demand() const override { return demand_; }
   const std::vector<bool>& folder_fields() const override { return no_fields_; }
-  bool skips_bad_rows() const override { return true; }
+  bool assume_row_starts_at(std::int64_t) override { return false; }
+  void note_row_starts_at(std::int64_t) override {}
+  bool skips_bad_rows() const override { return demand_.used_leaves.empty(); }
 
   std::vector<int> match_columns(std::span<const std::string> columns) override {
     return rt::match_columns(type_, columns, file_.info.path);
@@ -55,17 +60,20 @@ class MemoryScan final : public FileScan {
 
   void bad_row(std::int64_t, std::string_view, std::string_view text, std::string_view) override {
     log_.push_back("bad: " + std::string(text));
+    if (log_.size() > most_rows) throw JobError("too many bad rows");
   }
 
   [[noreturn]] void fail(std::int64_t, std::string_view cause, std::string_view) override {
     throw JobError(std::string(cause));
   }
 
+  std::size_t most_rows = SIZE_MAX;
+
  private:
   bool push_rows(Batch batch) override {
     for (std::size_t i = 0; i < batch.count; ++i)
       append_text_form(log_.emplace_back(), type_, batch.rows + i * type_->words);
-    return true;
+    return log_.size() < most_rows;
   }
 
   [[noreturn]] void fail_in_row(const RowError& error, std::int64_t) override { throw error; }
@@ -80,16 +88,15 @@ class MemoryScan final : public FileScan {
 };
 
 /// The log of reading the pieces between the cuts in turn. An error ends it, as "error: " and the message.
-inline std::vector<std::string> read_csv_in_pieces(std::string_view bytes, const Type* type,
-                                                   const CsvSettings& settings,
-                                                   std::vector<std::int64_t> cuts = {}) {
-  const CsvFormat format(settings, false);
+inline std::vector<std::string> read_in_pieces(const FileFormat& format, std::string_view bytes,
+                                               const Type* type, std::vector<std::int64_t> cuts = {},
+                                               const Demand& demand = {}) {
   std::vector<std::string> log;
   cuts.push_back(std::ssize(bytes));
   std::int64_t begin = 0;
   try {
     for (const std::int64_t end : cuts) {
-      MemoryScan scan(bytes, {begin, end}, type, log);
+      MemoryScan scan(bytes, {begin, end}, type, demand, log);
       if (begin < end) format.read(scan);
       begin = end;
     }

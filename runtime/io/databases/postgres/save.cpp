@@ -111,11 +111,6 @@ class CopyWriter : public RowSink {
   std::string block_;
 };
 
-class Discard : public RowSink {
- public:
-  bool push(Batch /*batch*/) override { return true; }
-};
-
 class Save {
  public:
   Save(const NodePtr& rows, const TableSave& save)
@@ -188,13 +183,14 @@ class Save {
   }
 
   std::string copy(int partition, Task& task) {
+    task.guesses = Task::Guesses::kForbidden;
     Connection connection(save_.url);
     // Only the transaction that publishes need wait for the disk, which then holds all that came before.
     connection.run("BEGIN; SET LOCAL synchronous_commit = off");
     const Result entered = connection.run(
         fmt::format("INSERT INTO {} VALUES ({}) ON CONFLICT DO NOTHING RETURNING part", ledger(), partition));
     if (entered.rows() == 0) {
-      Discard discard;  // The rows must still be computed, for their counters.
+      DiscardingSink discard;  // The rows must still be computed, for their counters.
       task.read(rows_, partition, {}, discard);
       return {};
     }
