@@ -44,11 +44,10 @@ struct BucketReader::State {
     const auto* rows = reinterpret_cast<const Word*>(pin ? page.address_of(piece.slice) : load(piece));
     const std::size_t count = piece.slice.rows();
 
+    if (page.packing()) return unpack(page.packing(), {rows, count}, piece.slice.bytes(), sink);
     if (count < kFewRows && !page.has_heap() && pieces.size() > 1) {
       if (gathered_rows + count > kBatchRows && !flush(sink)) return false;
-      if (gathered.data() == nullptr) gathered = Buffer(kBatchRows * layout.row_bytes());
-      std::memcpy(gathered.data<Word>() + gathered_rows * layout.words(), rows, piece.slice.bytes());
-      gathered_rows += count;
+      std::memcpy(gather(count), rows, piece.slice.bytes());
       return true;
     }
     if (!flush(sink)) return false;
@@ -56,6 +55,28 @@ struct BucketReader::State {
       if (!sink.push({rows + done * layout.words(), std::min(kBatchRows, count - done)})) return false;
     }
     return true;
+  }
+
+  bool unpack(const RowPacking& packing, Batch packed, std::size_t bytes, RowSink& sink) {
+    const std::size_t row_bytes = packed.count * packing.words() * sizeof(Word);
+    const bool has_heap = bytes > row_bytes;
+    const std::byte* heap = reinterpret_cast<const std::byte*>(packed.rows) + row_bytes;
+    for (std::size_t done = 0; done < packed.count;) {
+      const std::size_t count = std::min(packed.count - done, kBatchRows - gathered_rows);
+      Word* rows = gather(count);
+      packing.unpack(packed.rows + done * packing.words(), count, rows);
+      if (has_heap) heap = layout.attach(rows, count, heap);
+      done += count;
+      // A heap is at hand only while its slice is.
+      if ((has_heap || gathered_rows == kBatchRows) && !flush(sink)) return false;
+    }
+    return true;
+  }
+
+  /// Room for more rows of the next batch.
+  Word* gather(std::size_t count) {
+    if (gathered.data() == nullptr) gathered = Buffer(kBatchRows * layout.row_bytes());
+    return gathered.data<Word>() + std::exchange(gathered_rows, gathered_rows + count) * layout.words();
   }
 
   bool flush(RowSink& sink) {
@@ -118,7 +139,9 @@ std::size_t BucketReader::rows(std::uint32_t bucket) const {
 
 std::size_t BucketReader::bytes(std::uint32_t bucket) const {
   std::size_t total = 0;
-  for (const Source& source : state_->sources) total += source.slices.within({bucket, bucket + 1}).bytes();
+  for (const Source& source : state_->sources) {
+    total += source.page->plain_bytes(source.slices.within({bucket, bucket + 1}));
+  }
   return total;
 }
 

@@ -1,7 +1,6 @@
 #include "runtime/memory/messages.h"
 
 #include <algorithm>
-#include <cstring>
 #include <stdexcept>
 #include <utility>
 
@@ -10,26 +9,30 @@ namespace {
 
 constexpr std::size_t kMessageBytes = 1 << 20;
 
-/// With the index after it, this is a part's description.
+/// With the packing and the index after it, this is a part's description.
 struct PartHeader {
   std::uint64_t index_bytes;
   std::uint64_t content_bytes;
   std::uint64_t origin;
   std::uint64_t has_heap;
+  std::uint64_t packed_fields;
 };
 
 void take_bytes(std::string_view& message, void* to, std::size_t bytes) {
   if (message.size() < bytes) throw std::length_error("a message of rows is cut off");
-  std::memcpy(to, message.data(), bytes);
+  message.copy(static_cast<char*>(to), bytes);
   message.remove_prefix(bytes);
 }
 
 }  // namespace
 
 void OutgoingPart::append_description(std::string& message) const {
+  const std::span<const PackedField> packing = page_.packing().fields();
   const PartHeader header = {(slices_.end - slices_.first + 1) * sizeof(Slice), slices_.bytes(),
-                             reinterpret_cast<std::uintptr_t>(page_.address_of(slices_)), page_.has_heap()};
+                             reinterpret_cast<std::uintptr_t>(page_.address_of(slices_)), page_.has_heap(),
+                             packing.size()};
   message.append(reinterpret_cast<const char*>(&header), sizeof header);
+  message.append(reinterpret_cast<const char*>(packing.data()), packing.size_bytes());
   message.append(reinterpret_cast<const char*>(slices_.first), header.index_bytes);
 }
 
@@ -49,6 +52,8 @@ std::span<const std::byte> OutgoingPart::hold_contents() {
 IncomingPart::IncomingPart(std::string_view& message) {
   PartHeader header{};
   take_bytes(message, &header, sizeof header);
+  packing_.resize(header.packed_fields);
+  take_bytes(message, packing_.data(), std::span(packing_).size_bytes());
   index_ = Buffer(header.index_bytes);
   take_bytes(message, index_.data(), index_.size());
   contents_ = Buffer(header.content_bytes);
@@ -68,7 +73,7 @@ std::shared_ptr<Page> IncomingPart::into_page(const RowLayout& layout) && {
     slice.first_word -= start.first_word;
   }
   if (has_heap_) Slices{&slices.front(), &slices.back()}.relocate(layout, contents_.data(), origin_);
-  return Page::make(std::move(contents_), std::move(index_), has_heap_);
+  return Page::make(std::move(contents_), std::move(index_), has_heap_, RowPacking(std::move(packing_)));
 }
 
 std::string encode_whole(const Runs& runs) {

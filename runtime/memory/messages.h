@@ -43,6 +43,7 @@ class IncomingPart {
   std::shared_ptr<Page> into_page(const RowLayout& layout) &&;
 
  private:
+  std::vector<PackedField> packing_;
   Buffer index_;
   Buffer contents_;
   std::uintptr_t origin_;

@@ -35,19 +35,20 @@ Page::Pin::~Pin() {
   if (page_ != nullptr) page_->unpin();
 }
 
-std::shared_ptr<Page> Page::make(Buffer contents, Buffer index, bool has_heap) {
+std::shared_ptr<Page> Page::make(Buffer contents, Buffer index, bool has_heap, RowPacking packing) {
   const bool worth_spilling = contents.size() > 0;
-  auto page = std::make_shared<Page>(std::move(contents), std::move(index), has_heap);
+  auto page = std::make_shared<Page>(std::move(contents), std::move(index), has_heap, std::move(packing));
   if (worth_spilling) offer_to_budget(page);
   return page;
 }
 
-Page::Page(Buffer contents, Buffer index, bool has_heap)
+Page::Page(Buffer contents, Buffer index, bool has_heap, RowPacking packing)
     : contents_(std::move(contents)),
       index_(std::move(index)),
       address_(contents_.data()),
       slices_{index_.data<Slice>(), index_.data<Slice>() + index_.size() / sizeof(Slice) - 1},
-      has_heap_(has_heap) {}
+      has_heap_(has_heap),
+      packing_(std::move(packing)) {}
 
 void Page::copy(Slices slices, void* to) {
   if (const Pin pin(*this); pin) {

@@ -11,6 +11,7 @@
 #include "runtime/memory/budget.h"
 #include "runtime/memory/reclaim.h"
 #include "runtime/memory/row_layout.h"
+#include "runtime/memory/row_packing.h"
 #include "runtime/memory/runs.h"
 #include "runtime/memory/spill_file.h"
 
@@ -58,11 +59,17 @@ class Page final : public Reclaimable {
   };
 
   /// `index` holds the Slices. From now on the budget may spill the page.
-  static std::shared_ptr<Page> make(Buffer contents, Buffer index, bool has_heap);
-  Page(Buffer contents, Buffer index, bool has_heap);
+  static std::shared_ptr<Page> make(Buffer contents, Buffer index, bool has_heap, RowPacking packing = {});
+  Page(Buffer contents, Buffer index, bool has_heap, RowPacking packing);
 
   Slices slices() const { return slices_; }
+  /// Whether its rows hold pointers, which packed ones never do.
   bool has_heap() const { return has_heap_; }
+  const RowPacking& packing() const { return packing_; }
+  /// What the slices would take if they were not packed, which depends on their rows alone.
+  std::size_t plain_bytes(Slices slices) const {
+    return slices.bytes() + slices.rows() * packing_.bytes_saved_per_row();
+  }
   /// Where the slices lie, or lay: this may be read only under a Pin.
   const std::byte* address_of(Slices slices) const { return address_ + slices.offset(); }
   /// Copies bytes as they are, from memory or disk.
@@ -78,6 +85,7 @@ class Page final : public Reclaimable {
   const std::byte* const address_;
   const Slices slices_;
   const bool has_heap_;
+  const RowPacking packing_;
   std::atomic<int> pins_ = 1;  // One is the page's own, until it spills.
   std::atomic_flag spilling_;
   std::optional<SpillExtent> on_disk_;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "runtime/abi/error.h"
 #include "runtime/memory/budget.h"
@@ -55,6 +56,16 @@ RowLayout::Flattened RowLayout::flatten(Word* rows, std::size_t count, std::span
   if (!nested_ && blocks_.size() == 2) return with_blocks(blocks_[0], blocks_[1]);
   return flatten_all([&](const Word* row) { return heap_bytes(row); },
                      [&](Word* row, std::byte* at) { flatten(row, at); });
+}
+
+const std::byte* RowLayout::attach(Word* rows, std::size_t count, const std::byte* heap) const {
+  const auto attach_all = [&, words = words_](const auto& blocks) {
+    for (Word* row = rows; row != rows + count * words; row += words) {
+      for (const Block& block : blocks) heap = block.attach(row, heap);
+    }
+    return heap;
+  };
+  return blocks_.size() == 1 ? attach_all(std::array{blocks_[0]}) : attach_all(blocks_);
 }
 
 void check_row_fits(const Type* type, std::size_t heap_bytes) {

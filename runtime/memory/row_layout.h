@@ -51,6 +51,8 @@ class RowLayout {
   const Type* type() const { return type_; }
   std::size_t words() const { return words_; }
   std::size_t row_bytes() const { return words_ * sizeof(Word); }
+  /// Whether what rows point to may hold pointers itself.
+  bool is_nested() const { return nested_; }
 
   /// False if a bitwise copy of these rows is complete.
   bool has_heap(Batch batch) const;
@@ -89,6 +91,10 @@ class RowLayout {
     }
   }
 
+  /// Points rows that are not nested at their heaps, which lie in order from `heap` on. Gives the end of
+  /// those.
+  const std::byte* attach(Word* rows, std::size_t count, const std::byte* heap) const;
+
  private:
   /// A Reference to bytes that hold no further References.
   struct Block {
@@ -107,6 +113,12 @@ class RowLayout {
       } else if (!is_string) {
         reference = {};
       }
+      return heap + padded(size);
+    }
+
+    const std::byte* attach(Word* row, const std::byte* heap) const {
+      const std::size_t size = bytes(row);
+      row[offset] = size > 0 ? reinterpret_cast<Word>(heap) : row[offset];
       return heap + padded(size);
     }
 

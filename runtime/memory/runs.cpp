@@ -18,7 +18,7 @@ std::size_t Runs::rows(BucketRange buckets) const {
 
 std::size_t Runs::bytes(BucketRange buckets) const {
   std::size_t total = 0;
-  for (const auto& page : pages_) total += page->slices().within(buckets).bytes();
+  for (const auto& page : pages_) total += page->plain_bytes(page->slices().within(buckets));
   return total;
 }
 

@@ -12,6 +12,7 @@ namespace {
 constexpr std::size_t kSmallestCapacity = 4 << 10;
 constexpr std::size_t kPrefetchedRows = 16;
 constexpr std::size_t kPrefetchedWords = 16;  // Past the cursor of such a row.
+constexpr std::size_t kFewestPackedRows = 4096;
 
 /// Larger pages have longer slices, which are quicker to read; smaller ones are quicker to sort.
 std::size_t page_capacity(std::uint32_t bucket_count, std::size_t writers) {
@@ -80,30 +81,35 @@ std::shared_ptr<Page> Staging::seal() {
   std::vector<Cursor> cursors = std::move(spare_cursors);
   if (cursors.size() < bucket_count_) cursors.resize(bucket_count_);
 
-  Buffer index = index_buckets(cursors.data());
-  const std::span slices(index.data<Slice>(), index.size() / sizeof(Slice) - 1);
+  RowPacking packing;
+  if (bucket_count_ > 1 && count_ >= kFewestPackedRows) {
+    packing = RowPacking::fitted_to(layout_, {rows_.data<Word>(), count_});
+  }
+  const std::size_t row_words = packing ? packing.words() : layout_.words();
   Buffer contents;
-  if (slices.size() == 1) {
+  Buffer index = index_buckets(row_words, cursors.data());
+  const std::span slices(index.data<Slice>(), index.size() / sizeof(Slice) - 1);
+  if (slices.size() == 1 && !packing) {
     contents = move_as_one();
   } else {
-    contents = Buffer(count_ * layout_.row_bytes() + heap_used_);
+    contents = Buffer(count_ * row_words * sizeof(Word) + heap_used_);
     std::fill_n(buckets_.data<std::uint32_t>() + count_, kPrefetchedRows, 0);
-    heap_used_ == 0 ? move_plain_rows(contents.data<Word>(), cursors.data())
-                    : move_rows_and_heaps(contents.data<Word>(), cursors.data());
+    move_by_bucket(packing, contents.data<Word>(), cursors.data());
   }
   for (const Slice& slice : slices) cursors[slice.bucket] = {};
   spare_cursors = std::move(cursors);
 
   if (heap_.size() > capacity_) heap_ = {};
   count_ = 0;
-  return Page::make(std::move(contents), std::move(index), std::exchange(heap_used_, 0) > 0);
+  const bool has_pointers = std::exchange(heap_used_, 0) > 0 && !packing;
+  return Page::make(std::move(contents), std::move(index), has_pointers, std::move(packing));
 }
 
 void Staging::release() {
   for (Buffer* buffer : {&rows_, &buckets_, &heap_, &heap_words_}) *buffer = {};
 }
 
-Buffer Staging::index_buckets(Cursor* cursors) const {
+Buffer Staging::index_buckets(std::size_t row_words, Cursor* cursors) const {
   const std::span buckets(buckets_.data<std::uint32_t>(), bucket_count_ > 1 ? count_ : 0);
   std::vector<std::uint32_t> filled;
   if (bucket_count_ == 1) {
@@ -131,7 +137,7 @@ Buffer Staging::index_buckets(Cursor* cursors) const {
   Slice next = {};
   for (const std::uint32_t bucket : filled) {
     const Cursor sizes = cursors[bucket];
-    const auto first_heap_word = static_cast<std::uint32_t>(next.first_word + sizes.row * layout_.words());
+    const auto first_heap_word = static_cast<std::uint32_t>(next.first_word + sizes.row * row_words);
     cursors[bucket] = {next.first_word, first_heap_word};
     *slice++ = {bucket, next.first_row, next.first_word};
     next = {bucket_count_, next.first_row + sizes.row, first_heap_word + sizes.heap};
@@ -152,40 +158,59 @@ Buffer Staging::move_as_one() {
   return page;
 }
 
-void Staging::move_plain_rows(Word* page, Cursor* cursors) const {
-  const Word* rows = rows_.data<Word>();
-  const auto* buckets = buckets_.data<std::uint32_t>();
-  const std::size_t count = count_;
-  with_row_width(layout_.words(), [=](auto words) {
-    for (std::size_t i = 0; i < count; ++i) {
+void Staging::move_by_bucket(const RowPacking& packing, Word* page, Cursor* cursors) const {
+  std::vector<Word> packed(kBatchRows * packing.words());
+  const Word* heap = heap_.data<Word>();
+  for (std::size_t first = 0; first < count_; first += kBatchRows) {
+    const Batch rows = {rows_.data<Word>() + first * layout_.words(), std::min(kBatchRows, count_ - first)};
+    Stretch stretch = {first, rows, layout_.words(), heap, true};
+    if (packing) {
+      packing.pack(rows, packed.data());
+      stretch = {first, {packed.data(), rows.count}, packing.words(), heap, false};
+    }
+    if (heap_used_ == 0) {
+      move_plain_rows(stretch, page, cursors);
+    } else {
+      heap = move_rows_and_heaps(stretch, page, cursors);
+    }
+  }
+}
+
+void Staging::move_plain_rows(const Stretch& stretch, Word* page, Cursor* cursors) const {
+  const auto* buckets = buckets_.data<std::uint32_t>() + stretch.first;
+  with_row_width(stretch.row_words, [=, rows = stretch.rows](auto words) {
+    for (std::size_t i = 0; i < rows.count; ++i) {
       __builtin_prefetch(page + cursors[buckets[i + kPrefetchedRows]].row + kPrefetchedWords, 1);
       const std::uint32_t at = cursors[buckets[i]].row;
       cursors[buckets[i]].row = at + words;
-      std::memcpy(page + at, rows + i * words, words * sizeof(Word));
+      std::memcpy(page + at, rows.rows + i * words, words * sizeof(Word));
     }
   });
 }
 
-void Staging::move_rows_and_heaps(Word* page, Cursor* cursors) const {
-  const auto* buckets = buckets_.data<std::uint32_t>();
-  const auto* heap_words = heap_words_.data<std::uint32_t>();
-  with_row_width(layout_.words(), [&](auto words) {
-    const Word* heap = heap_.data<Word>();
-    for (std::size_t i = 0; i < count_; ++i) {
+/// Gives the end of their staged heap.
+const Word* Staging::move_rows_and_heaps(const Stretch& stretch, Word* page, Cursor* cursors) const {
+  const auto* buckets = buckets_.data<std::uint32_t>() + stretch.first;
+  const auto* heap_words = heap_words_.data<std::uint32_t>() + stretch.first;
+  const Word* heap = stretch.heap;
+  with_row_width(stretch.row_words, [&, rows = stretch.rows, mends = stretch.has_pointers](auto words) {
+    for (std::size_t i = 0; i < rows.count; ++i) {
       const Cursor ahead = cursors[buckets[i + kPrefetchedRows]];
       __builtin_prefetch(page + ahead.row + kPrefetchedWords, 1);
       __builtin_prefetch(page + ahead.heap + kPrefetchedWords, 1);
       __builtin_prefetch(page + ahead.heap + kPrefetchedWords + 8, 1);
 
       Cursor& cursor = cursors[buckets[i]];
-      std::memcpy(page + cursor.row, rows_.data<Word>() + i * words, words * sizeof(Word));
+      std::memcpy(page + cursor.row, rows.rows + i * words, words * sizeof(Word));
       copy_short(page + cursor.heap, heap, heap_words[i] * sizeof(Word));
-      layout_.relocate(page + cursor.row, 1, (page + cursor.heap - heap) * std::ptrdiff_t{sizeof(Word)});
+      if (mends)
+        layout_.relocate(page + cursor.row, 1, (page + cursor.heap - heap) * std::ptrdiff_t{sizeof(Word)});
       cursor.row += words;
       cursor.heap += heap_words[i];
       heap += heap_words[i];
     }
   });
+  return heap;
 }
 
 }  // namespace pipec::rt

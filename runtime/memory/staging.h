@@ -34,11 +34,21 @@ class Staging {
     std::uint32_t heap;
   };
 
+  /// Some staged rows, as the page will hold them.
+  struct Stretch {
+    std::size_t first;
+    Batch rows;
+    std::size_t row_words;
+    const Word* heap;
+    bool has_pointers;
+  };
+
   std::size_t flatten_rows(Word* rows, std::size_t count);
-  Buffer index_buckets(Cursor* cursors) const;
+  Buffer index_buckets(std::size_t row_words, Cursor* cursors) const;
   Buffer move_as_one();
-  void move_plain_rows(Word* page, Cursor* cursors) const;
-  void move_rows_and_heaps(Word* page, Cursor* cursors) const;
+  void move_by_bucket(const RowPacking& packing, Word* page, Cursor* cursors) const;
+  void move_plain_rows(const Stretch& stretch, Word* page, Cursor* cursors) const;
+  const Word* move_rows_and_heaps(const Stretch& stretch, Word* page, Cursor* cursors) const;
 
   RowLayout layout_;
   std::uint32_t bucket_count_;

@@ -4,6 +4,8 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <bit>
+#include <cmath>
 #include <csignal>
 #include <random>
 #include <string>
@@ -13,6 +15,7 @@
 #include "runtime/abi/error.h"
 #include "runtime/memory/budget.h"
 #include "runtime/memory/list_builder.h"
+#include "runtime/memory/row_packing.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
@@ -36,7 +39,7 @@ void make_random(const Type* type, Word* value, std::mt19937_64& random) {
         make_random(item, list.items() + i * item->words, random);
       *reference = list;
     } else {
-      value[leaf.offset] = random();
+      value[leaf.offset] = leaf.type->kind == Kind::kBool ? random() % 2 : random();
     }
   }
 }
@@ -158,8 +161,43 @@ TEST_P(RunsOfType, MakeAListOfAnySize) {
 
 INSTANTIATE_TEST_SUITE_P(Layouts, RunsOfType,
                          testing::Values("Unit", "(Int, Int)", "(Int, Int, Int, Int, Int, Int, Int)",
-                                         "(String, Int, String)", "(List[Int], String)",
+                                         "(String, Int, String)", "(Bool, Int, Bool)",
+                                         "(String, Bool, List[Int], Bool)", "(List[Int], String)",
                                          "(Int, List[(String, List[Int])])"));
+
+/// The words that (Int, Float, Int) rows take, with one odd row among them. They must come back bit for bit.
+std::size_t packed_words(std::int64_t odd_int, double odd_float) {
+  constexpr std::size_t kWords = 3;
+  constexpr std::size_t kRows = 4 * kBatchRows;
+  std::vector<Word> rows;
+  for (std::int64_t i = -1000; rows.size() < kRows * kWords; ++i) {
+    const bool is_odd = i == 777;
+    rows.push_back(is_odd ? odd_int : i);
+    rows.push_back(std::bit_cast<Word>(is_odd ? odd_float : static_cast<double>(i) / 100));
+    rows.push_back(INT64_MIN);
+  }
+  const RowLayout layout(Type::parse("(Int, Float, Int)"));
+  const RowPacking packing = RowPacking::fitted_to(layout, {rows.data(), kRows});
+  if (!packing) return kWords;
+
+  std::vector<Word> packed(kBatchRows * packing.words());
+  std::vector<Word> unpacked(rows.size());
+  for (std::size_t first = 0; first < rows.size(); first += kBatchRows * kWords) {
+    packing.pack({&rows[first], kBatchRows}, packed.data());
+    packing.unpack(packed.data(), kBatchRows, &unpacked[first]);
+  }
+  EXPECT_EQ(unpacked, rows);
+  return packing.words();
+}
+
+TEST(RowPacking, KeepsEveryBit) {
+  EXPECT_EQ(packed_words(1'000'000'000'000, 19.99), 1);
+  for (const double odd : {-0.0, 0.125, 1e-300, 1e300, std::nan("7"), -HUGE_VAL}) {
+    EXPECT_EQ(packed_words(0, odd), 2) << odd;
+  }
+  EXPECT_EQ(packed_words(INT64_MIN, 0.5), 2);
+  EXPECT_EQ(packed_words(INT64_MAX, 0.5), 2);
+}
 
 TEST(Runs, CanBeReadWhileTheySpill) {
   configure_memory(kAmpleBudget, 1, "");
