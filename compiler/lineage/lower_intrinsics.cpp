@@ -84,6 +84,7 @@ Value Lowerer::call_intrinsic(Invocation& invocation) {
   if (name == "sortsBefore")
     return {{sorts_before(invocation.type(0), arguments[0].leaves, arguments[1].leaves)}};
   if (name == "sameKey") return {{same_key(arguments[0].leaves, arguments[1].leaves)}};
+  if (name == "hashLeaves") return {{hash_of(invocation.type(0), arguments[0].leaves)}};
   if (name == "toFloat") return {{to_float(invocation.leaf(0))}};
   if (name == "itemAt") return {builder_.item(invocation.leaf(0), invocation.leaf(1))};
   if (name == "valueAt") {

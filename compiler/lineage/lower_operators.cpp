@@ -1,4 +1,6 @@
-// Arithmetic, logic and comparison.
+// Arithmetic, logic, comparison and hashing.
+#include <algorithm>
+
 #include "compiler/lineage/lowerer.h"
 
 namespace pipec::ir {
@@ -120,6 +122,25 @@ Reg Lowerer::sorts_before(const rt::Type* type, const Regs& left, const Regs& ri
     }
   });
   return builder_.variable(before);
+}
+
+/// The steps of runtime/values/hashing.h, which the runtime takes itself for a large or nested value.
+Reg Lowerer::hash_of(const rt::Type* type, const Regs& value) {
+  constexpr std::size_t kMostInlinedLeaves = 8;
+  const auto is_nested = [](const rt::Type::Leaf& leaf) { return leaf.type != string_type(); };
+  if (value.size() > kMostInlinedLeaves || std::ranges::any_of(type->references, is_nested)) {
+    return builder_.call(NativeCall("pipe_hash_nested").type(type).in(type, value).returns(int_type()))[0];
+  }
+  Reg hash = builder_.integer(0);
+  for (const Reg leaf : value) {
+    const bool is_string = module_.is_reference(leaf);
+    NativeCall step(is_string                            ? "pipe_hash_string"
+                    : module_.is(leaf, rt::Kind::kFloat) ? "pipe_hash_float"
+                                                         : "pipe_hash_word");
+    is_string ? step.in(string_type(), {leaf}) : step.scalar(leaf);
+    hash = builder_.call(step.scalar(hash).returns(int_type()))[0];
+  }
+  return hash;
 }
 
 }  // namespace pipec::ir

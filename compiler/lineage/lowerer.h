@@ -98,6 +98,7 @@ class Lowerer {
   Reg same_key(const Regs& left, const Regs& right);
   Reg sorts_before(const rt::Type* type, const Regs& left, const Regs& right);
   Reg compare_references(std::string_view operation, Reg left, Reg right, const rt::Type* result);
+  Reg hash_of(const rt::Type* type, const Regs& value);
   Reg to_float(Reg number);
 
   // lower_control.cpp

@@ -1,6 +1,9 @@
 #include "runtime/schedule/node.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <memory>
 
 #include "runtime/abi/entry_points.h"
 #include "runtime/schedule/dataset.h"
@@ -24,6 +27,14 @@ class RddHandle final : public Handle {
 
   const NodePtr node;
 };
+
+/// A large captured Map is read at random, which small pages would make twice as slow.
+void prefer_huge_pages(void* block, std::size_t bytes) {
+  constexpr std::size_t kHugePage = 2 << 20;
+  if (std::align(kHugePage, kHugePage, block, bytes) != nullptr) {
+    madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
+  }
+}
 
 }  // namespace
 
@@ -76,8 +87,11 @@ void check_partition_count(std::int64_t partitions, Site site) {
                  site);
 }
 
-FrozenValue::FrozenValue(const Type* type, const Word* value)
-    : storage_(type->words + (flat_size(type, value) + kReadPadding) / sizeof(Word)) {
+FrozenValue::FrozenValue(const Type* type, const Word* value) {
+  const std::size_t words = type->words + (flat_size(type, value) + kReadPadding) / sizeof(Word);
+  storage_.reserve(words);
+  prefer_huge_pages(storage_.data(), words * sizeof(Word));
+  storage_.resize(words);
   std::copy_n(value, type->words, storage_.data());
   flatten(type, storage_.data(), reinterpret_cast<std::byte*>(storage_.data() + type->words));
 }

@@ -21,6 +21,14 @@ bool push_in_parts(std::size_t rows, const auto& push) {
   return true;
 }
 
+/// Loads the next part of a column while the consumer works on this one. Past the column's end it does no
+/// harm.
+void prefetch(const Word* first, std::size_t words) {
+  constexpr std::size_t kLineWords = 8;
+  constexpr int kSecondLevel = 2;
+  for (std::size_t at = 0; at < words; at += kLineWords) __builtin_prefetch(first + at, 0, kSecondLevel);
+}
+
 }  // namespace
 
 const Word* zero_column() {
@@ -44,8 +52,9 @@ bool Transposer::push_as_rows(ColumnBatch batch, RowSink& sink) {
     for (std::size_t i = 0; i < type_->leaves.size(); ++i) {
       if (!demand_.uses(i)) continue;
       const std::size_t words = type_->leaves[i].type->words;
-      copy_strided({rows + type_->leaves[i].offset, row_words}, {batch.leaves[i] + first * words, words},
-                   count, words);
+      const Word* const column = batch.leaves[i] + first * words;
+      copy_strided({rows + type_->leaves[i].offset, row_words}, {column, words}, count, words);
+      prefetch(column + count * words, count * words);
     }
     return sink.push({rows, count});
   });

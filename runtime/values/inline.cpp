@@ -212,8 +212,20 @@ double pipe_power(double base, double exponent) {
   return exponent == 2 ? base * base : __builtin_pow(base, exponent);
 }
 
-std::int64_t pipe_hash_of_int(std::int64_t value) {
-  return static_cast<std::int64_t>(avalanche(hash_word(value)) >> 1);
+std::int64_t pipe_hash_word(std::int64_t word, std::int64_t seed) {
+  return static_cast<std::int64_t>(hash_word(word, seed));
+}
+
+std::int64_t pipe_hash_float(double number, std::int64_t seed) {
+  return static_cast<std::int64_t>(hash_word(canonical_float(__builtin_bit_cast(Word, number)), seed));
+}
+
+std::int64_t pipe_hash_string(const String* text, std::int64_t seed) {
+  return static_cast<std::int64_t>(hash_string(*text, seed));
+}
+
+std::int64_t pipe_finish_hash(std::int64_t hash) {
+  return static_cast<std::int64_t>(avalanche(hash) >> 1);
 }
 
 // Dates and Timestamps.

@@ -90,8 +90,8 @@ double pipe_angle_of_point(double y, double x) {
   return std::atan2(y, x);
 }
 
-std::int64_t pipe_hash_of_value(const Type* type, const Word* value) {
-  return static_cast<std::int64_t>(avalanche(hash(type, value)) >> 1);
+std::int64_t pipe_hash_nested(const Type* type, const Word* value) {
+  return static_cast<std::int64_t>(hash(type, value));
 }
 
 void pipe_too_big_for_int(String* result, double number) {
