@@ -51,7 +51,7 @@ void Cluster::meet_peers() {
   rank_ = transport_->rank();
   living_.resize(transport_->size());
   std::iota(living_.begin(), living_.end(), 0);
-  console_.set_role(is_leader(), /*has_peers=*/true);
+  choose_printers();
   arm_kill_points(rank_);
 
   const Host here = hosts_[0];
@@ -63,6 +63,12 @@ void Cluster::meet_peers() {
     hosts_[rank] = {std::string(reader.text()), std::string(reader.text()), reader.number<int>(),
                     reader.number<int>()};
   }
+}
+
+// Unless it is given `--output :raw`, mpirun holds back the start of a line, and puts it before whatever the
+// same rank writes next, to either stream. So under a user's mpirun the two streams come from two ranks.
+void Cluster::choose_printers() {
+  console_.set_role(is_leader(), launcher_ != nullptr ? is_leader() : living_.back() == rank_);
 }
 
 bool Cluster::is_living(int rank) const {
@@ -117,7 +123,7 @@ bool Cluster::try_round(Mail& mail, Purpose purpose, const std::string& detail,
     console_.confirm();
     return true;
   }
-  console_.set_role(is_leader(), /*has_peers=*/true);
+  choose_printers();
   for (const int rank : before) {
     if (is_living(rank)) continue;
     const std::string place = hosts_[rank].name.empty() ? "" : " on " + hosts_[rank].name;

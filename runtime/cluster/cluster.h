@@ -86,6 +86,7 @@ class Cluster {
                  std::span<const Freight> freight = {});
   void throw_if_any_stopped(const Mail& mail);
   void meet_peers();
+  void choose_printers();
 
   Transport* transport_ = nullptr;
   LauncherLink* launcher_ = nullptr;

@@ -29,14 +29,13 @@ void Console::write(Stream stream, std::string_view text) {
 }
 
 void Console::flush() {
-  if (!prints_) return;
   print(Stream::kOutput, output_);
   print(Stream::kError, error_);
 }
 
 void Console::print(Stream stream, Buffer& buffer) {
   const std::string_view text = std::string_view(buffer.text).substr(buffer.printed);
-  if (text.empty()) return;
+  if (text.empty() || !buffer.is_printed_here) return;
 
   int failure = 0;
   if (launcher_ != nullptr) {
@@ -56,11 +55,12 @@ void Console::print(Stream stream, Buffer& buffer) {
   throw JobError(std::string("cannot write to standard output: ") + std::strerror(failure));
 }
 
-void Console::set_role(bool prints, bool has_peers) {
-  prints_ = prints;
-  has_peers_ = has_peers;
+void Console::set_role(bool prints_output, bool prints_errors) {
+  output_.is_printed_here = prints_output;
+  error_.is_printed_here = prints_errors;
+  has_peers_ = true;
   // mpirun gives its ranks a terminal wherever its own output goes.
-  if (has_peers && launcher_ == nullptr) line_by_line_ = false;
+  if (launcher_ == nullptr) line_by_line_ = false;
 }
 
 void Console::confirm() {

@@ -30,7 +30,8 @@ class Console {
 
   // For the cluster.
 
-  void set_role(bool prints, bool has_peers);
+  /// Says which streams this one of several ranks prints.
+  void set_role(bool prints_output, bool prints_errors);
   void confirm();
   std::size_t unconfirmed_bytes() const { return output_.text.size() + error_.text.size(); }
 
@@ -39,6 +40,7 @@ class Console {
     std::string text;
     std::int64_t offset = 0;  // Of `text` in the whole stream.
     std::size_t printed = 0;  // A prefix of `text`.
+    bool is_printed_here = true;
 
     void discard();
   };
@@ -48,7 +50,6 @@ class Console {
   LauncherLink* launcher_;
   Buffer output_;
   Buffer error_;
-  bool prints_ = true;
   bool has_peers_ = false;
   bool line_by_line_;
   bool broken_ = false;

@@ -14,7 +14,7 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 PIPEC = Path(os.environ.get("PIPEC", HERE.parents[1] / "build/bin/pipec"))
-MPIRUN = [str(PIPEC.parents[1] / "libexec/mpirun"), "--allow-run-as-root", "--oversubscribe", "--output", ":raw"]
+MPIRUN = [str(PIPEC.parents[1] / "libexec/mpirun"), "--allow-run-as-root", "--oversubscribe"]
 HANG_SECONDS = 120
 
 

@@ -3,7 +3,7 @@
 import signal
 import subprocess
 
-from job_runs import ALONE, HERE, ClusterTest, is_running, launched, wait_for
+from job_runs import ALONE, HERE, ClusterTest, is_running, launched, under_mpirun, wait_for
 
 
 class LauncherTest(ClusterTest):
@@ -50,6 +50,11 @@ class LauncherTest(ClusterTest):
             outcome = run.finish()
             self.assertEqual((outcome.status, outcome.stderr), (130, "interrupted\n"))
             self.assertEqual(sorted(path.name for path in run.folder.iterdir()), ["stderr", "stdout"])
+
+    def test_a_plain_mpirun_keeps_the_streams_apart(self) -> None:
+        clean = self.workspace.clean("two_streams")
+        outcome = self.workspace.run(under_mpirun(2), "two_streams")
+        self.assertEqual((outcome.stdout, outcome.stderr), (clean.stdout, clean.stderr))
 
     def test_a_reader_that_leaves_ends_the_job_quietly(self) -> None:
         for runner in [ALONE, launched(2)]:

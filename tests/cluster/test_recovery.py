@@ -6,7 +6,7 @@ import re
 
 from job_runs import ClusterTest, Outcome, launched, under_mpirun
 
-ULFM = ("--with-ft", "ulfm")
+ULFM = ("--with-ft", "ulfm", "--output", ":raw")
 
 
 def rebuilt(outcome: Outcome) -> int:
