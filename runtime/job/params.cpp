@@ -174,8 +174,13 @@ void write_scalar(Word* place, const Type* scalar, const std::string& text) {
 void pipe_param_declare(const Type* type, const String* name, const String* help,
                         const String* default_text) {
   if (params().parsed) params() = {};  // A session runs many jobs.
-  params().declared.push_back({type, std::string(name->view()), option_for(name->view()),
-                               std::string(help->view()), std::string(default_text->view())});
+  const std::string option = option_for(name->view());
+  if (const Param* rival = find_param(option)) {
+    refuse(fmt::format("the params `{}` and `{}` are both the option {}", rival->name, name->view(), option),
+           "rename one of them");
+  }
+  params().declared.push_back({type, std::string(name->view()), option, std::string(help->view()),
+                               std::string(default_text->view())});
 }
 
 void pipe_params_parse() {
