@@ -28,7 +28,7 @@ Counters& counters() {
   return *instance;
 }
 
-[[gnu::tls_model("initial-exec")]] constinit thread_local Tally* current_tally = nullptr;
+thread_local Tally* current_tally = nullptr;
 
 Counter& counter_at(std::int64_t id, Site site = nullptr) {
   if (id < 0 || std::cmp_greater_equal(id, counters().all.size())) {

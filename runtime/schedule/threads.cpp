@@ -2,10 +2,11 @@
 
 #include <pthread.h>
 
-#include <condition_variable>
+#include <atomic>
+#include <chrono>
 #include <cstring>
 #include <exception>
-#include <mutex>
+#include <memory>
 #include <string>
 
 #include "runtime/abi/error.h"
@@ -33,46 +34,57 @@ pthread_t start_thread(std::function<void()> work) {
   return thread;
 }
 
+using Clock = std::chrono::steady_clock;
+
+/// Waits until `value` is no longer `old`. Stages often follow each other within microseconds, and waking a
+/// thread takes tens, so it sleeps only after a while.
+void await_change(const std::atomic<int>& value, int old) {
+  const Clock::time_point bedtime = Clock::now() + std::chrono::microseconds(100);
+  while (value == old && Clock::now() < bedtime) __builtin_ia32_pause();
+  value.wait(old);
+}
+
 /// Threads start when first needed, and last as long as the process.
 class WorkerPool {
  public:
   void run(int count, const std::function<void(int)>& work) {
-    std::unique_lock lock(mutex_);
-    for (; started_ < count; ++started_) {
-      pthread_detach(start_thread([this, worker = started_, seen = batch_] { serve(worker, seen); }));
-    }
+    for (; started_ < count; ++started_) pthread_detach(start_thread([this] { serve(); }));
     work_ = &work;
-    wanted_ = count;
-    busy_ = count - 1;
-    ++batch_;
-    lock.unlock();
-    work_ready_.notify_all();
+    help_from_ = Clock::now() + kWorkedAlone;
+    unfinished_ = count - 1;
+    unclaimed_ = count - 1;
+    unclaimed_.notify_all();
     work(0);
-    lock.lock();
-    work_done_.wait(lock, [this] { return busy_ == 0; });
+    run_unclaimed();  // Rather than wait for threads that have not even woken.
+    for (int left = unfinished_; left > 0; left = unfinished_) await_change(unfinished_, left);
   }
 
  private:
-  void serve(int worker, std::uint64_t seen) {
-    std::unique_lock lock(mutex_);
+  /// Work that takes less is quicker on one thread, with one cache and one heap.
+  static constexpr std::chrono::microseconds kWorkedAlone{40};
+
+  [[noreturn]] void serve() {
     while (true) {
-      work_ready_.wait(lock, [&] { return batch_ != seen && worker < wanted_; });
-      seen = batch_;
-      lock.unlock();
-      (*work_)(worker);
-      lock.lock();
-      if (--busy_ == 0) work_done_.notify_one();
+      await_change(unclaimed_, 0);
+      while (Clock::now() < help_from_.load()) __builtin_ia32_pause();
+      run_unclaimed();
     }
   }
 
-  std::mutex mutex_;
-  std::condition_variable work_ready_;
-  std::condition_variable work_done_;
+  void run_unclaimed() {
+    for (int worker = unclaimed_; worker > 0;) {
+      if (!unclaimed_.compare_exchange_weak(worker, worker - 1)) continue;
+      (*work_)(worker);
+      if (--unfinished_ == 0) unfinished_.notify_one();
+      worker = unclaimed_;
+    }
+  }
+
   const std::function<void(int)>* work_ = nullptr;
-  std::uint64_t batch_ = 0;
+  std::atomic<Clock::time_point> help_from_;
+  std::atomic<int> unclaimed_ = 0;  // The workers from 1 to this have no thread yet.
+  std::atomic<int> unfinished_ = 0;
   int started_ = 1;
-  int wanted_ = 0;
-  int busy_ = 0;
 };
 
 int threads = 1;

@@ -10,8 +10,8 @@ void run_on_large_stack(const std::function<void()>& work);
 
 void set_thread_count(int count);
 
-/// Calls `work` with each number below `count`, all at once, the first on this thread. `count` is at most the
-/// thread count, and `work` must not throw.
+/// Calls `work` with each number below `count`, on as many threads. This thread takes the first, and then any
+/// that no other has begun. `count` is at most the thread count, and `work` must not throw.
 void run_on_workers(int count, const std::function<void(int worker)>& work);
 
 }  // namespace pipec::rt

@@ -267,7 +267,7 @@ void choose_components() {
   prefer("OMPI_MCA_coll", "^han,cuda,ucc,hcoll");
   prefer("OMPI_MCA_btl_tcp_port_min_v4", "0");  // Or a dead rank's port may soon be another job's.
   prefer("OMPI_MCA_mpi_event_tick_rate", "1");  // Notices a loss during connection set-up at once.
-  prefer("OMPI_MCA_mpi_yield_when_idle", "0");  // Waiting ranks sleep instead.
+  prefer("OMPI_MCA_mpi_yield_when_idle", "0");  // See `await`.
 }
 
 class MpiTransport final : public Transport {
