@@ -99,17 +99,6 @@ auto at_site(Site site, Action action) {
   }
 }
 
-void set_storage(NodeState& state, Storage storage, bool wants_copy) {
-  if (state.checkpointed) return;
-  state.storage = storage;
-  state.wants_copy = wants_copy;
-  if (storage == Storage::kNone) state.blocks.clear();
-  if (storage != Storage::kMemoryOnly || wants_copy) {
-    for (Block& block : state.blocks) block.evictable = false;
-  }
-  ++storage_epoch();
-}
-
 }  // namespace
 
 extern "C" {
@@ -136,13 +125,7 @@ void pipe_rdd_persist(const Type* /*row*/, const Reference* rows, std::int64_t m
                       std::int64_t replicated, Site /*site*/) {
   const Storage with_disk = memory != 0 ? Storage::kMemoryAndDisk : Storage::kDiskOnly;
   const Storage without_disk = memory != 0 ? Storage::kMemoryOnly : Storage::kNone;
-  set_storage(*node_of(*rows)->state, disk != 0 ? with_disk : without_disk, replicated != 0);
-}
-
-void pipe_rdd_checkpoint(const Type* /*row*/, const Reference* rows, Site /*site*/) {
-  NodeState& state = *node_of(*rows)->state;
-  set_storage(state, Storage::kMemoryAndDisk, /*wants_copy=*/true);
-  state.checkpointed = true;
+  node_of(*rows)->state->set_storage(disk != 0 ? with_disk : without_disk, replicated != 0);
 }
 
 }  // extern "C"

@@ -53,7 +53,7 @@ void Dataset::activate() {
 }
 
 void Dataset::drop() {
-  blocks.clear();
+  blocks = std::vector<Block>();  // With its room, since a long lineage may keep this for ever.
   replay_depth = 0;
   active_datasets().erase(id);
 }
@@ -97,6 +97,23 @@ const std::vector<Dataset*>& NodeState::sources() {
   sources_are_final_ = planned;
   sources_ = std::move(found);
   return sources_;
+}
+
+void NodeState::forget_sources() {
+  sources_.clear();
+  sources_are_final_ = true;
+  node.parents.clear();
+}
+
+void NodeState::set_storage(Storage wanted, bool copied) {
+  if (checkpointed) return;
+  storage = wanted;
+  wants_copy = copied;
+  if (storage == Storage::kNone) blocks.clear();
+  if (storage != Storage::kMemoryOnly || wants_copy) {
+    for (Block& block : blocks) block.evictable = false;
+  }
+  ++storage_epoch();
 }
 
 bool NodeState::reads_shuffle() {

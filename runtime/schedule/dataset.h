@@ -59,6 +59,8 @@ struct Dataset : std::enable_shared_from_this<Dataset> {
 std::map<std::int64_t, Dataset*>& active_datasets();
 /// The nodes that the program holds as RDD values, by id.
 std::map<std::int64_t, NodeState*>& held_nodes();
+/// Makes an RDD value, and all its copies, stand for another node with the same rows.
+void rebind_rdd(const Reference& rdd, NodePtr node);
 
 enum class Storage : std::uint8_t { kNone, kMemoryOnly, kMemoryAndDisk, kDiskOnly };
 
@@ -74,6 +76,10 @@ struct NodeState final : Dataset {
   bool is_kept() const { return storage != Storage::kNone || breaks_chain; }
   const Block* block_of(int partition) const;
   bool reads_shuffle();
+  /// A checkpoint keeps the storage that it has.
+  void set_storage(Storage wanted, bool copied);
+  /// Lets go of the node's parents.
+  void forget_sources();
 
   Node& node;
   int handles = 0;
@@ -83,6 +89,8 @@ struct NodeState final : Dataset {
   Storage storage = Storage::kNone;
   bool wants_copy = false;
   bool checkpointed = false;
+  bool can_be_cut = false;  // See checkpoint.h.
+  bool is_cut = false;      // Its Blocks are all that is left of it.
   /// It has a stage of its own, so that a task never nests too many narrow nodes.
   bool breaks_chain = false;
   std::int64_t parents_bytes = -1;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <set>
 
+#include "runtime/report/formats.h"
 #include "runtime/schedule/dataset.h"
 #include "runtime/schedule/jobs.h"
 #include "runtime/values/value_ops.h"
@@ -24,7 +25,7 @@ std::string storage_of(const NodeState& state) {
 std::string line_of(const Node& node) {
   const std::string_view site = node.site != nullptr ? node.site : "";
   return fmt::format("({}) #{} {}: RDD[{}]{}{}{}", node.partitions, node.state->id, node.label,
-                     node.row_type->name, site.empty() ? "" : " at ", site.substr(0, site.find('\n')),
+                     node.row_type->name, site.empty() ? "" : " at ", place_of(site),
                      storage_of(*node.state));
 }
 

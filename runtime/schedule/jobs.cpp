@@ -27,6 +27,10 @@ class MaterializedNode final : public Node {
   bool compute(int partition, const Demand& demand, RowSink& sink, Task& task) override {
     return task.read(*parents[0], partition, demand, sink);
   }
+
+  Columns find_columns(int partition, Task& task) override {
+    return task.find_columns(*parents[0], partition);
+  }
 };
 
 /// Refuses to collect what could never fit, before it has filled the spill disk.

@@ -15,17 +15,27 @@ namespace {
 
 class RddHandle final : public Handle {
  public:
-  explicit RddHandle(NodePtr held) : node(std::move(held)) {
+  explicit RddHandle(NodePtr held) : node(std::move(held)) { hold(); }
+  ~RddHandle() override { let_go(); }
+
+  void rebind(NodePtr other) {
+    let_go();
+    node = std::move(other);
+    hold();
+  }
+
+  NodePtr node;
+
+ private:
+  void hold() const {
     if (node->state->handles++ == 0) held_nodes().emplace(node->state->id, node->state.get());
   }
 
-  ~RddHandle() override {
+  void let_go() const {
     if (--node->state->handles > 0) return;
     held_nodes().erase(node->state->id);
     node->state->reusable_shuffles.clear();
   }
-
-  const NodePtr node;
 };
 
 /// A large captured Map is read at random, which small pages would make twice as slow.
@@ -74,6 +84,10 @@ void keep_for_reuse(std::shared_ptr<const Shuffle> shuffle) {
 
 const NodePtr& node_of(const Reference& rdd) {
   return static_cast<RddHandle&>(handle_of(rdd)).node;
+}
+
+void rebind_rdd(const Reference& rdd, NodePtr node) {
+  static_cast<RddHandle&>(handle_of(rdd)).rebind(std::move(node));
 }
 
 Reference make_rdd(NodePtr node) {

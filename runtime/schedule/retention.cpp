@@ -28,9 +28,10 @@ std::int64_t mark(std::vector<Dataset*> open, bool (Dataset::*stands_alone)() co
 }
 
 bool is_wanted(const Dataset& dataset) {
-  const auto* state = dynamic_cast<const ShuffleState*>(&dataset);
-  return dataset.mark == last_mark ||
-         (state != nullptr && state->reusable && state->shuffle.input->state->mark == last_mark);
+  if (dataset.mark == last_mark) return true;
+  if (const auto* node = dynamic_cast<const NodeState*>(&dataset)) return node->is_cut;
+  const auto& state = static_cast<const ShuffleState&>(dataset);
+  return state.reusable && state.shuffle.input->state->mark == last_mark;
 }
 
 }  // namespace

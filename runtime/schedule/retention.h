@@ -1,4 +1,4 @@
-// Decides what stays stored. Lineage is never dropped, so a wrong guess here costs only time.
+// Decides what stays stored. Lineage can bring back all that is dropped, so a wrong guess costs only time.
 #pragma once
 
 #include <cstdint>

@@ -5,6 +5,7 @@
 #include "runtime/cluster/cluster.h"
 #include "runtime/cluster/kill_points.h"
 #include "runtime/memory/budget.h"
+#include "runtime/schedule/checkpoint.h"
 #include "runtime/schedule/execution.h"
 #include "runtime/schedule/retention.h"
 #include "runtime/schedule/safeguards.h"
@@ -132,6 +133,7 @@ void Scheduler::run(Stage& goal) {
       throw;
     }
   }
+  if (stages_.empty() && planning_depth_ == 0) cut_at_checkpoints();
 }
 
 bool Scheduler::advance(Stage& stage) {
@@ -159,6 +161,8 @@ bool Scheduler::advance(Stage& stage) {
   for (Dataset* dataset : placement.touched) {
     dataset->activate();
     dataset->last_used = stage_number_;
+    const auto* state = dynamic_cast<NodeState*>(dataset);
+    if (state != nullptr && state->checkpointed) checkpoints_.push_back(state->node.state);
   }
   kill_point("stage");
   execute(stage, tasks, placement);
@@ -236,6 +240,12 @@ void Scheduler::record_stored(TaskReport& report) {
     state.blocks.resize(state.node.partitions);
     stored.block.holders = {report.spec.rank};
     state.blocks[stored.partition] = std::move(stored.block);
+  }
+}
+
+void Scheduler::cut_at_checkpoints() {
+  for (const auto& checkpoint : std::exchange(checkpoints_, {})) {
+    if (const auto state = checkpoint.lock()) cut_lineage(*state);
   }
 }
 

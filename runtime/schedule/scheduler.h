@@ -35,6 +35,7 @@ class Scheduler {
                                         std::vector<TaskReport> own, bool all_succeeded,
                                         const std::vector<std::int64_t>& evictions);
   void record_stored(TaskReport& report);
+  void cut_at_checkpoints();
   void collect_garbage(std::vector<Dataset*> roots = {});
 
   /// The stages under way. Each waits for those after it.
@@ -45,6 +46,8 @@ class Scheduler {
   /// The targets of the jobs that a node's `plan` has run. The node will need them, and cannot say so yet.
   std::vector<std::weak_ptr<Dataset>> planning_targets_;
   int planning_depth_ = 0;
+  /// Those that the stages under way have used.
+  std::vector<std::weak_ptr<NodeState>> checkpoints_;
   /// Collections are paid for by the work of tasks, which keeps long lineages linear.
   std::int64_t collection_credit_ = 0;
 };

@@ -50,6 +50,7 @@ void ShuffleState::drop_derived() {
 void ShuffleState::drop() {
   Dataset::drop();
   bundles_.clear();
+  bundles_.shrink_to_fit();
   lost_blocks_.clear();
   inputs_written_ = 0;
   bytes_written_ = 0;
