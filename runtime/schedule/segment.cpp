@@ -9,6 +9,7 @@
 #include "runtime/schedule/cached_rows.h"
 #include "runtime/schedule/row_origin.h"
 #include "runtime/schedule/transposer.h"
+#include "runtime/values/landmarks.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
@@ -86,6 +87,7 @@ class SegmentRun final : public RowSink, public SegmentFrame {
   }
 
   bool flush() {
+    const BorrowedLandmarks while_sink_runs(false);
     const std::size_t count = pending_rows();
     if (count > 0 && !stopped_) {
       in_sink_ = true;
@@ -116,6 +118,7 @@ class SegmentRun final : public RowSink, public SegmentFrame {
   bool run(Kernel kernel) {
     try {
       try {
+        const BorrowedLandmarks while_rows_stay(true);
         kernel();
       } catch (const JobError& error) {
         if (in_sink_) throw;

@@ -14,7 +14,7 @@ namespace pipec::rt {
 struct BlockCache {
   /// `allocate_block` rounds sizes up to this, so that any block of a shelf serves any request for it.
   static constexpr std::size_t kStep = 16;
-  static constexpr std::size_t kLargest = 256;
+  static constexpr std::size_t kLargest = 512;
 
   struct FreeBlock {
     FreeBlock* next;
@@ -22,8 +22,8 @@ struct BlockCache {
 
   struct Shelf {
     FreeBlock* first;
-    std::size_t
-        room;  // Zero until the thread first allocates, and always when leaks or misuse are looked for.
+    /// Zero until the thread first allocates, and always when leaks or misuse are looked for.
+    std::size_t room;
   };
 
   static constexpr std::size_t steps(std::size_t bytes) { return (bytes + kStep - 1) / kStep; }

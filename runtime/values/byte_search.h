@@ -44,5 +44,7 @@ inline const char* find_byte(const char* from, const char* end, char wanted) {
 
 /// The start of the first `needle` within [from, end), or else null. Takes linear time, whatever the needle.
 const char* find_text(const char* from, const char* end, std::string_view needle);
+/// As `find_text`, for the last one.
+const char* find_last_text(const char* from, const char* end, std::string_view needle);
 
 }  // namespace pipec::rt

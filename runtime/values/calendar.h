@@ -50,20 +50,45 @@ constexpr std::int64_t days_from_civil(CivilDate date) {
   return days - kDaysFromMarchOfYearZero;
 }
 
+/// By Neri and Schneider's method, where one product holds both a quotient and its remainder. It has no
+/// branch, as the dates of rows are often in no order.
 constexpr CivilDate civil_from_days(std::int64_t days) {
-  const auto quarter_days = static_cast<unsigned>(4 * (days + kDaysFromMarchOfYearZero) + 3);
-  const unsigned within_century = quarter_days % 146'097 | 3;
-  const unsigned year = quarter_days / 146'097 * 100 + within_century / 1461;
-  const unsigned day_of_year = within_century % 1461 / 4;
-  const unsigned month = (5 * day_of_year + 2) / 153;
-  return {.year = static_cast<int>(month < 10 ? year : year + 1),
-          .month = static_cast<int>(month < 10 ? month + 3 : month - 9),
-          .day = static_cast<int>(day_of_year - (153 * month + 2) / 5 + 1)};
+  constexpr std::uint32_t kYearsPerQuarterDay = 2'939'745;  // 2^32 / 1461
+  constexpr std::uint32_t kMonthsPerDay = 2141;             // 2^16 * 5 / 153
+  constexpr std::uint32_t kStartOfMarch = 197'913;
+  const auto quarter_days = static_cast<std::uint32_t>(4 * (days + kDaysFromMarchOfYearZero) + 3);
+  const std::uint64_t years_of_century = std::uint64_t{quarter_days % 146'097 | 3} * kYearsPerQuarterDay;
+  const std::uint32_t day_of_year = static_cast<std::uint32_t>(years_of_century) / (kYearsPerQuarterDay * 4);
+  const std::uint32_t months = day_of_year * kMonthsPerDay + kStartOfMarch;
+  const std::uint32_t is_next_year = (day_of_year + 512 - 306) / 512;  // From January, day 306, on.
+  return {.year = static_cast<int>(quarter_days / 146'097 * 100 + (years_of_century >> 32) + is_next_year),
+          .month = static_cast<int>((months >> 16) - 12 * is_next_year),
+          .day = static_cast<int>((months & 0xffff) / kMonthsPerDay + 1)};
 }
+
+/// For a time from a day before the calendar on.
+constexpr int second_of_day(std::int64_t micros) {
+  const auto since_before_calendar = static_cast<std::uint64_t>(micros - (kFirstDay - 1) * kMicrosPerDay);
+  return static_cast<int>(since_before_calendar / kMicrosPerSecond % kSecondsPerDay);
+}
+
+struct ClockFace {
+  int hour;
+  int minute;
+  int second;
+
+  static constexpr ClockFace at(std::int64_t micros) {
+    const int seconds = second_of_day(micros);
+    return {.hour = seconds / 3600, .minute = seconds / 60 % 60, .second = seconds % 60};
+  }
+
+  constexpr bool is_valid() const { return hour < 24 && minute < 60 && second < 60; }
+  constexpr int seconds() const { return hour * 3600 + minute * 60 + second; }
+};
 
 /// Monday is 1.
 constexpr int weekday_of(std::int64_t days) {
-  return static_cast<int>((days - kFirstDay + 7) % 7) + 1;
+  return static_cast<int>(static_cast<std::uint32_t>(days - kFirstDay + 7) % 7) + 1;
 }
 
 }  // namespace pipec::rt

@@ -7,11 +7,6 @@
 namespace pipec::rt {
 namespace {
 
-template <typename T>
-int order(T left, T right) {
-  return static_cast<int>(left > right) - static_cast<int>(left < right);
-}
-
 bool equal_lists(const Type* item, const List& left, const List& right) {
   if (left.length() != right.length()) return false;
   const std::int64_t words = left.length() * item->words;
@@ -55,20 +50,20 @@ int compare_lists(const Type* item, const List& left, const List& right) {
   for (std::int64_t at = 0; at < words; at += item->words) {
     if (const int result = compare(item, left.items() + at, right.items() + at)) return result;
   }
-  return order(left.length(), right.length());
+  return compare_numbers(left.length(), right.length());
 }
 
 /// Maps and Sets have no order, and the checker lets none be compared.
 int compare_leaves(const Type* type, const Word* left, const Word* right) {
   switch (type->kind) {
     case Kind::kFloat:
-      return order(float_order(*left), float_order(*right));
+      return compare_numbers(float_order(*left), float_order(*right));
     case Kind::kString:
       return compare(as_string(left), as_string(right));
     case Kind::kList:
       return compare_lists(type->parts[0], as_list(left), as_list(right));
     default:
-      return order(static_cast<std::int64_t>(*left), static_cast<std::int64_t>(*right));
+      return compare_numbers(static_cast<std::int64_t>(*left), static_cast<std::int64_t>(*right));
   }
 }
 

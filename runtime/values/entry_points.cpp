@@ -48,7 +48,7 @@ void pipe_list_append(const Type* list_type, List* list, const List* more) {
   reserve(item, *list, added);
   const Word* items = is_itself ? list->items() : more->items();
   std::copy_n(items, added * item->words, list->items() + list->length() * item->words);
-  retain(item, items, added);
+  if (!item->is_plain()) retain(item, items, added);
   list->size_and_flags += added;
 }
 
@@ -67,10 +67,6 @@ const Word* pipe_map_find(const Type* map_type, const List* map, const Word* key
 
 Word* pipe_map_slot(const Type* map_type, List* map, const Word* key) {
   return map_slot(map_type, *map, key);
-}
-
-const Word* pipe_map_next(const Type* /*map_type*/, const List* map, const Word* previous) {
-  return map_next(*map, previous);
 }
 
 void pipe_fail(const String* message, Site site) {

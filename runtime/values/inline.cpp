@@ -1,44 +1,20 @@
-// The natives that are also compiled to bitcode and inlined into row loops. They treat an inline String as a
-// 128-bit number and avoid taking its address, so that it stays in registers and a literal folds away.
-#include <array>
-
+// The natives that are also compiled to bitcode and inlined into row loops. Each is a quick path, and leaves
+// the rest to a call.
 #include "runtime/abi/value.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/calendar.h"
 #include "runtime/values/hashing.h"
+#include "runtime/values/maps.h"
 #include "runtime/values/natives/slow_paths.h"
 #include "runtime/values/number_text.h"
+#include "runtime/values/short_text.h"
 #include "runtime/values/strings.h"
 
 namespace pipec::rt {
 namespace {
 
-using Wide = unsigned __int128;
-
-constexpr Word kInlineBytesOfHighWord = ~Word{0} >> 8;
-
 const char* long_bytes(const String& text) {
   return static_cast<const char*>(text.data);
-}
-
-/// The bytes of an inline String, without its size.
-Wide inline_bytes(const String& text) {
-  return Wide{text.size_and_flags & kInlineBytesOfHighWord} << 64 | reinterpret_cast<Word>(text.data);
-}
-
-/// Bits for the first `size` bytes, up to 15. A load is quicker than a 128-bit shift.
-Wide first_bytes(std::size_t size) {
-  static constexpr auto kMasks = [] {
-    std::array<Wide, 16> masks{};
-    for (std::size_t i = 0; i < masks.size(); ++i) masks[i] = (Wide{1} << (8 * i)) - 1;
-    return masks;
-  }();
-  return kMasks[size];
-}
-
-String inline_string(Wide bytes, std::size_t size) {
-  return {
-      {reinterpret_cast<void*>(static_cast<Word>(bytes)), static_cast<Word>(bytes >> 64) | Word{size} << 56}};
 }
 
 /// The 16 bytes at `start`, of which those past the end mean nothing.
@@ -55,13 +31,33 @@ bool is_one_byte(const String& text) {
   return text.size_and_flags == Word{1} << 56;
 }
 
-Word inline_byte_mask(Wide bytes, char wanted) {
-  return byte_mask<16>(reinterpret_cast<const char*>(&bytes), wanted);
+/// What `mask.operator()<Width>(bytes)` gives for the 64 bytes at `start`. Bits past the end mean nothing.
+[[gnu::always_inline]] Word mask_at(const String& text, std::size_t start, auto mask) {
+  if (!text.is_inline()) return mask.template operator()<64>(long_bytes(text) + start);
+  const Wide bytes = inline_bytes(text);
+  return mask.template operator()<16>(reinterpret_cast<const char*>(&bytes)) >> start;
 }
 
-template <int Width>
-Word space_mask(const char* bytes) {
-  return byte_mask<Width>(bytes, ' ') | range_mask<Width>(bytes, '\t', '\r');
+/// The first byte from `start` on that has its bit in the mask, or else the end of the text.
+[[gnu::always_inline]] std::int64_t find_in_mask(const String& text, std::int64_t start, auto mask) {
+  if (text.is_inline())
+    return start + __builtin_ctzll(mask_at(text, start, mask) | Word{1} << (text.size() - start));
+  // The end of the text counts as a hit, so that nothing more has to be done to the position.
+  for (;; start += 64) {
+    const Word hits = mask_at(text, start, mask) | ~low_bits(text.size() - start);
+    if (hits != 0) return start + __builtin_ctzll(hits);
+  }
+}
+
+/// False if the rest of the text is short, and nowhere has both the first and the last byte of a short
+/// `part`.
+[[gnu::always_inline]] bool may_contain(const String& text, const String& part, std::size_t start) {
+  if (!part.is_inline() || part.size() == 0 || text.size() - start > 64) return true;
+  const std::size_t last = part.size() - 1;
+  return mask_at(text, start, [&]<int Width>(const char* bytes) {
+           const Word ends = byte_mask<Width>(bytes, static_cast<char>(bytes_at(part, last)));
+           return byte_mask<Width>(bytes, first_byte(part)) & ends >> last;
+         }) != 0;
 }
 
 /// Whether the first `size` bytes are known to be ASCII.
@@ -73,40 +69,13 @@ bool begins_with_ascii(const String& text, std::size_t size) {
 [[gnu::always_inline]] String bytes_between(const String& text, std::size_t start, std::size_t end) {
   const std::size_t size = end - start;
   if (text.is_inline()) return inline_string(bytes_at(text, start) & first_bytes(size), size);
-  const char* bytes = long_bytes(text) + start;
-  if (size > String::kInlineCapacity && text.is_owned()) return pipe_slow_copy(bytes, size);
-  return String::borrow(bytes, size);
+  if (size > String::kInlineCapacity && text.is_owned()) return pipe_slow_owned_part(text, start, size);
+  return String::borrow(long_bytes(text) + start, size);
 }
 
 [[gnu::always_inline]] bool has_bytes_at(const String& text, const String& part, std::size_t start) {
   if (part.is_inline()) return (bytes_at(text, start) & first_bytes(part.size())) == inline_bytes(part);
   return __builtin_memcmp(long_bytes(text) + start, part.data, part.size()) == 0;
-}
-
-/// Has the top bit of each byte that is `wanted`.
-Word equal_bytes(Word bytes, char wanted) {
-  constexpr Word kLowBits = 0x7f * digits::kEachByte;
-  const Word differences = bytes ^ static_cast<unsigned char>(wanted) * digits::kEachByte;
-  return ~(((differences & kLowBits) + kLowBits) | differences | kLowBits);
-}
-
-/// Closes the gap of each byte whose top bit is in `hits`, and counts it off `size`.
-Wide without_hits(Wide bytes, Wide hits, std::size_t& size) {
-  for (; hits != 0; hits = (hits & (hits - 1)) >> 8, --size) {
-    const Wide before = ((hits - 1) & ~hits) >> 7;
-    bytes = (bytes & before) | (bytes >> 8 & ~before);
-  }
-  return bytes;
-}
-
-/// Deletes each `unwanted` byte, which is not zero, of an inline String.
-[[gnu::always_inline]] String without_byte(const String& text, char unwanted) {
-  const Wide bytes = inline_bytes(text);
-  const Word low_hits = equal_bytes(static_cast<Word>(bytes), unwanted);
-  const Word high_hits = equal_bytes(static_cast<Word>(bytes >> 64), unwanted);
-  std::size_t size = text.size_and_flags >> 56;
-  const Wide kept = without_hits(bytes, Wide{high_hits} << 64 | low_hits, size);
-  return inline_string(kept, size);
 }
 
 }  // namespace
@@ -127,18 +96,24 @@ void pipe_bytes_between(String* result, const String* text, std::int64_t start, 
   *result = bytes_between(*text, start, end);
 }
 
+std::int64_t pipe_byte_at(const String* text, std::int64_t at) {
+  return static_cast<unsigned char>(bytes_at(*text, at));
+}
+
 std::int64_t pipe_find_bytes(const String* text, const String* part, std::int64_t start) {
-  if (!is_one_byte(*part)) return pipe_slow_find_bytes(*text, *part, start);
-  if (text->is_inline()) {
-    const Word hits = inline_byte_mask(inline_bytes(*text), first_byte(*part)) | Word{1} << text->size();
-    return start + __builtin_ctzll(hits >> start);
+  if (is_one_byte(*part)) {
+    return find_in_mask(*text, start, [&]<int Width>(const char* bytes) {
+      return byte_mask<Width>(bytes, first_byte(*part));
+    });
   }
-  // The end of the text counts as a hit, so that nothing more has to be done to the position.
-  for (;; start += 64) {
-    const Word hits =
-        byte_mask<64>(long_bytes(*text) + start, first_byte(*part)) | ~low_bits(text->size() - start);
-    if (hits != 0) return start + __builtin_ctzll(hits);
-  }
+  return may_contain(*text, *part, start) ? pipe_slow_find_bytes(*text, *part, start)
+                                          : static_cast<std::int64_t>(text->size());
+}
+
+std::int64_t pipe_find_line_end(const String* text, std::int64_t start) {
+  return find_in_mask(*text, start, []<int Width>(const char* bytes) {
+    return byte_mask<Width>(bytes, '\n') | byte_mask<Width>(bytes, '\r');
+  });
 }
 
 std::int64_t pipe_string_contains(const String* text, const String* part) {
@@ -154,20 +129,22 @@ std::int64_t pipe_string_ends_with(const String* text, const String* part) {
 }
 
 std::int64_t pipe_space_bits(const String* text, std::int64_t start) {
-  const Word past_end = ~low_bits(text->size() - start);
-  if (!text->is_inline())
-    return static_cast<std::int64_t>(space_mask<64>(long_bytes(*text) + start) | past_end);
-  const Wide bytes = inline_bytes(*text);
-  return static_cast<std::int64_t>(space_mask<16>(reinterpret_cast<const char*>(&bytes)) | past_end);
+  const Word spaces = mask_at(*text, start, []<int Width>(const char* bytes) {
+    return byte_mask<Width>(bytes, ' ') | range_mask<Width>(bytes, '\t', '\r');
+  });
+  return static_cast<std::int64_t>(spaces | ~low_bits(text->size() - start));
 }
 
 std::int64_t pipe_character_end(const String* text, std::int64_t start) {
   return (bytes_at(*text, start) & 0x80) == 0 ? start + 1 : pipe_slow_character_end(*text, start);
 }
 
-std::int64_t pipe_string_length(const String* text) {
-  return begins_with_ascii(*text, text->size()) ? static_cast<std::int64_t>(text->size())
-                                                : pipe_slow_length(*text);
+std::int64_t pipe_characters_before(const String* text, std::int64_t size) {
+  return begins_with_ascii(*text, size) ? size : pipe_slow_characters_before(*text, size);
+}
+
+std::int64_t pipe_size_of_characters(const String* text, std::int64_t count) {
+  return count == 0 || begins_with_ascii(*text, count) ? count : pipe_slow_size_of_characters(*text, count);
 }
 
 void pipe_substring(String* result, const String* text, std::int64_t start, std::int64_t end) {
@@ -187,6 +164,20 @@ void pipe_replace(String* result, const String* text, const String* old_part, co
     const String copies[] = {*text, *old_part, *new_part};
     *result = pipe_slow_replace(&copies[0], &copies[1], &copies[2]);
   }
+}
+
+// Lists and Maps.
+
+void pipe_drop_last(const Type* item, List* items) {
+  if (item->is_plain() && is_unshared(*items)) {
+    --items->size_and_flags;
+  } else {
+    *items = pipe_slow_drop_last(item, *items);
+  }
+}
+
+const Word* pipe_map_next(const Type* /*map_type*/, const List* map, const Word* previous) {
+  return map_next(*map, previous);
 }
 
 // Numbers. An inline String's two words are what the quick parsers take, and a long one's size turns them
@@ -235,8 +226,7 @@ std::int64_t pipe_floor_divide(std::int64_t number, std::int64_t divisor) {
 }
 
 std::int64_t pipe_second_of_day(std::int64_t micros) {
-  const auto since_before_calendar = static_cast<Word>(micros - (kFirstDay - 1) * kMicrosPerDay);
-  return static_cast<std::int64_t>(since_before_calendar / kMicrosPerSecond % kSecondsPerDay);
+  return second_of_day(micros);
 }
 
 std::int64_t pipe_year(std::int64_t days) {

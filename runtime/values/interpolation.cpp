@@ -4,6 +4,7 @@
 #include "runtime/abi/entry_points.h"
 #include "runtime/values/number_text.h"
 #include "runtime/values/strings.h"
+#include "runtime/values/time_text.h"
 
 namespace pipec::rt {
 
@@ -11,7 +12,7 @@ namespace pipec::rt {
 void pipe_append_parts(const Type* tuple, String* text, const Word* parts) {
   constexpr std::size_t kShortPart = 64;
   constexpr std::size_t kGathered = 256;
-  static_assert(kShortPart <= kReadPadding && kNumberTextRoom <= kShortPart);
+  static_assert(kShortPart <= kReadPadding && kNumberTextRoom <= kShortPart && kTimeTextRoom <= kShortPart);
 
   char gathered[kGathered + kShortPart + kReadPadding];
   char* end = gathered;
@@ -30,6 +31,10 @@ void pipe_append_parts(const Type* tuple, String* text, const Word* parts) {
       end = write_int(end, static_cast<std::int64_t>(*parts));
     } else if (type->kind == Kind::kFloat) {
       end = write_float(end, std::bit_cast<double>(*parts));
+    } else if (type->kind == Kind::kDate) {
+      end = write_date(end, static_cast<std::int64_t>(*parts));
+    } else if (type->kind == Kind::kTimestamp) {
+      end = write_timestamp(end, static_cast<std::int64_t>(*parts));
     } else {
       flush();
       pipe_append_text_form(type, text, parts);

@@ -54,12 +54,4 @@ void reserve(const Type* item, List& list, std::int64_t extra) {
   list = {{reuse_block(bytes_for(item, capacity), capacity), kOwnedBit}};
 }
 
-Word* push_item(const Type* item, List& list) {
-  reserve(item, list, 1);
-  Word* added = list.items() + list.length() * item->words;
-  std::fill_n(added, item->words, 0);
-  ++list.size_and_flags;
-  return added;
-}
-
 }  // namespace pipec::rt

@@ -1,7 +1,4 @@
 // Maps and Sets. A Set is a Map whose values have no words, and `List{}` is an empty one.
-//
-// Each is one block that holds no pointer to itself, so it can be copied byte for byte: a Table, an index of
-// entry numbers probed linearly, and the entries in insertion order. An entry is its key, then its value.
 #pragma once
 
 #include <cstddef>
@@ -9,6 +6,7 @@
 
 #include "runtime/abi/type.h"
 #include "runtime/abi/value.h"
+#include "runtime/values/map_table.h"
 
 namespace pipec::rt {
 
@@ -18,12 +16,16 @@ const Word* map_find(const Type* map_type, const List& map, const Word* key);
 Word* map_slot(const Type* map_type, List& map, const Word* key);
 void map_remove(const Type* map_type, List& map, const Word* key);
 /// The entry after `previous` in insertion order: the first for null, null at the end.
-Word* map_next(const List& map, const Word* previous);
+inline Word* map_next(const List& map, const Word* previous) {
+  return map.length() == 0 ? nullptr : MapTable::of(map).next(previous);
+}
 
 /// An owned copy whose keys and values are retained.
 List copy_map(const Type* map_type, const List& map);
 /// The bytes at `map.data` that a borrowed copy needs.
 std::size_t map_bytes(const List& map);
+/// Frees the block of an owned Map, but not what its entries hold.
+void free_map_block(const List& map);
 
 /// Calls `visit(type, words)` for each key and each value.
 template <typename Visit>

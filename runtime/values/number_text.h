@@ -22,6 +22,18 @@ char* write_int(char* out, std::int64_t number);
 /// As Python's `repr`: 1.0, 1e+16, nan, inf.
 char* write_float(char* out, double number);
 
+/// With leading zeros. The number must fit.
+inline char* write_two_digits(char* out, unsigned number) {
+  const unsigned tens = number * 103 >> 10;
+  const auto pair = static_cast<std::uint16_t>(tens + ((number - tens * 10) << 8) + 0x3030);
+  __builtin_memcpy(out, &pair, sizeof pair);
+  return out + 2;
+}
+
+inline char* write_four_digits(char* out, unsigned number) {
+  return write_two_digits(write_two_digits(out, number / 100), number % 100);
+}
+
 namespace digits {
 
 inline constexpr Word kEachByte = 0x0101010101010101;

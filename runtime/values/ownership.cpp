@@ -4,6 +4,7 @@
 #include "runtime/abi/entry_points.h"
 #include "runtime/values/block_cache.h"
 #include "runtime/values/maps.h"
+#include "runtime/values/string_blocks.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
@@ -56,9 +57,10 @@ std::size_t whole_words(std::size_t bytes) {
 
 [[gnu::always_inline]] inline void destroy(const Type* type, const List& reference) {
   const std::size_t capacity = reference.header().capacity;
-  if (type->kind == Kind::kString) return recycle_block(reference.data, capacity + kReadPadding);
+  if (type->kind == Kind::kString) return recycle_block(reference.data, string_block_size(capacity));
   if (type->kind != Kind::kList || !type->parts[0]->is_plain()) release_held(type, reference);
-  if (type->kind != Kind::kList) return free_block(reference.data);
+  if (type->kind == Kind::kRdd) return free_block(reference.data);
+  if (type->kind != Kind::kList) return free_map_block(reference);
   recycle_block(reference.data, capacity * type->parts[0]->words * sizeof(Word));
 }
 

@@ -14,7 +14,7 @@ class PaddedText {
   explicit PaddedText(const String& text)
       : begin_(text.is_inline() ? room_ : static_cast<const char*>(text.data)),
         size_(text.size()),
-        is_owned_(text.is_owned()) {
+        text_(text) {
     __builtin_memcpy(room_, &text, sizeof text);
   }
   PaddedText(const PaddedText&) = delete;
@@ -26,15 +26,16 @@ class PaddedText {
 
   /// A part of `view()` as a native's result, which may borrow only from a borrowed String.
   String part(std::string_view bytes) const {
-    if (is_owned_ && bytes.size() > String::kInlineCapacity) return make_string(bytes);
-    return String::borrow(bytes.data(), bytes.size());
+    if (!text_.is_owned() || bytes.size() <= String::kInlineCapacity)
+      return String::borrow(bytes.data(), bytes.size());
+    return bytes.size() == size_ ? share(text_) : make_string(bytes);
   }
 
  private:
   char room_[sizeof(String) + kReadPadding];
   const char* begin_;
   std::size_t size_;
-  bool is_owned_;
+  const String& text_;
 };
 
 }  // namespace pipec::rt

@@ -1,31 +1,22 @@
 #include "runtime/values/strings.h"
 
 #include <algorithm>
-
 #include <cstring>
+#include <memory>
 
 #include "runtime/values/block_cache.h"
 #include "runtime/values/hashing.h"
+#include "runtime/values/string_blocks.h"
 
 namespace pipec::rt {
 namespace {
 
 String allocate_long(std::size_t size, std::size_t capacity) {
   const auto signed_capacity = static_cast<std::int64_t>(capacity);
-  return {{reuse_block(checked_size(signed_capacity, 1) + kReadPadding, signed_capacity),
-           size | String::kLongBit | kOwnedBit}};
-}
-
-/// Into a long String, whose padding takes the excess. A copy of fixed size needs no call.
-void copy_with_padding(char* to, const String& text) {
-  if (text.is_inline()) {
-    std::memcpy(to, &text.data, sizeof text.data);
-    std::memcpy(to + sizeof text.data, &text.size_and_flags, sizeof text.size_and_flags);
-  } else if (text.size() <= 32) {
-    std::memmove(to, text.data, 32);
-  } else {
-    std::memcpy(to, text.data, text.size());
-  }
+  const String text = {{reuse_block(string_block_size(checked_size(signed_capacity, 1)), signed_capacity),
+                        size | String::kLongBit | kOwnedBit}};
+  if (has_landmarks(capacity)) std::construct_at(&landmarks_in_block(text));
+  return text;
 }
 
 /// Up to 8 bytes, by two loads that may overlap.
@@ -60,6 +51,10 @@ char* allocate_string(String& text, std::size_t size) {
   return const_cast<char*>(text.bytes());
 }
 
+int compare_bytes(String left, String right) {
+  return compare_numbers(left.view().compare(right.view()), 0);
+}
+
 void append(String& text, const String& more) {
   const std::size_t old_size = text.size();
   const std::size_t added = more.size();
@@ -74,6 +69,9 @@ void append(String& text, const String& more) {
     text.size_and_flags +=
         (old_size < 8 ? high << shift | low >> 1 >> (63 - shift) : low << shift) + (Word{added} << 56);
   } else if (is_unshared(text) && old_size + added <= static_cast<std::size_t>(text.header().capacity)) {
+    // Such a byte may complete a character that has been counted as several.
+    if (is_continuation_byte(more.bytes()[0]) && has_landmarks(text.header().capacity))
+      landmarks_in_block(text) = {};
     copy_with_padding(static_cast<char*>(text.data) + old_size, more);
     text.size_and_flags += added;
   } else {
@@ -83,7 +81,9 @@ void append(String& text, const String& more) {
                                        std::max({old_size + added, old_size + old_size / 2, kLeastCapacity}));
     copy_with_padding(static_cast<char*>(grown.data), text);
     copy_with_padding(static_cast<char*>(grown.data) + old_size, more);
-    if (text.is_owned() && --text.header().references == 0) free_block(text.data);
+    if (text.is_owned() && --text.header().references == 0) {
+      recycle_block(text.data, string_block_size(text.header().capacity));
+    }
     text = grown;
   }
 }

@@ -7,6 +7,7 @@
 
 #include "runtime/abi/value.h"
 #include "runtime/values/allocation.h"
+#include "runtime/values/hashing.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
@@ -19,6 +20,18 @@ char* allocate_string(String& text, std::size_t size);
 
 /// Appends in place, unless `text` is shared or borrowed. `more` may be `text` itself.
 void append(String& text, const String& more);
+
+/// Into a long String, whose padding takes the excess. A copy of fixed size needs no call.
+inline void copy_with_padding(char* to, const String& text) {
+  if (text.is_inline()) {
+    __builtin_memcpy(to, &text.data, sizeof text.data);
+    __builtin_memcpy(to + sizeof text.data, &text.size_and_flags, sizeof text.size_and_flags);
+  } else if (text.size() <= kReadPadding) {
+    __builtin_memmove(to, text.data, kReadPadding);
+  } else {
+    __builtin_memcpy(to, text.data, text.size());
+  }
+}
 
 /// Whether no byte has its top bit set.
 inline bool is_ascii(const String& text) {
@@ -43,20 +56,26 @@ inline bool equal(const String& left, const String& right) {
          (!left.is_inline() && __builtin_memcmp(left.data, right.data, left.size()) == 0);
 }
 
+/// The first 8 bytes as a number that orders as they do. An inline String is padded with zeros.
+inline Word leading_bytes(const String& text) {
+  return __builtin_bswap64(text.is_inline() ? reinterpret_cast<Word>(text.data) : load_word(text.data));
+}
+
+/// -1, 0 or 1.
+template <typename T>
+int compare_numbers(T left, T right) {
+  return static_cast<int>(left > right) - static_cast<int>(left < right);
+}
+
+/// As `compare`, with no quick path. The Strings go by value, so that callers can keep theirs in registers.
+[[gnu::pure]] int compare_bytes(String left, String right);
+
 /// -1, 0 or 1.
 inline int compare(const String& left, const String& right) {
-  const auto order = [](auto a, auto b) { return static_cast<int>(a > b) - static_cast<int>(a < b); };
-  if (left.is_inline() && right.is_inline()) {
-    // Padding is zero and the size comes last, so byte order is the order of the two words, big-endian.
-    const auto big_endian = [](const String& text) {
-      return static_cast<unsigned __int128>(__builtin_bswap64(reinterpret_cast<Word>(text.data))) << 64 |
-             __builtin_bswap64(text.size_and_flags);
-    };
-    return order(big_endian(left), big_endian(right));
-  }
-  const std::size_t common = left.size() < right.size() ? left.size() : right.size();
-  const int bytes_order = __builtin_memcmp(left.bytes(), right.bytes(), common);
-  return bytes_order != 0 ? order(bytes_order, 0) : order(left.size(), right.size());
+  if (leading_bytes(left) != leading_bytes(right)) return leading_bytes(left) < leading_bytes(right) ? -1 : 1;
+  if (!left.is_inline() || !right.is_inline()) return compare_bytes(left, right);
+  // The size comes last, after the zeros.
+  return compare_numbers(__builtin_bswap64(left.size_and_flags), __builtin_bswap64(right.size_and_flags));
 }
 
 }  // namespace pipec::rt

@@ -8,16 +8,9 @@
 namespace pipec::rt {
 namespace {
 
-template <int Width>
-char* write_digits(char* out, unsigned number) {
-  for (int i = Width - 1; i >= 0; --i, number /= 10) out[i] = static_cast<char>('0' + number % 10);
-  return out + Width;
-}
-
-template <int Width>
-char* write_after(char* out, char mark, std::int64_t number) {
+char* write_after(char* out, char mark, unsigned two_digits) {
   *out = mark;
-  return write_digits<Width>(out + 1, static_cast<unsigned>(number));
+  return write_two_digits(out + 1, two_digits);
 }
 
 class TimeWriter {
@@ -134,7 +127,7 @@ class TimeWriter {
   void number(std::int64_t value, std::ptrdiff_t width, char fill = '0') {
     if (flag_ == 0 && fill == '0' && (width == 2 || (width == 4 && value < 10'000))) {
       const auto digits = static_cast<unsigned>(value);
-      width == 2 ? write_digits<2>(text_.extend(2), digits) : write_digits<4>(text_.extend(4), digits);
+      width == 2 ? write_two_digits(text_.extend(2), digits) : write_four_digits(text_.extend(4), digits);
       return;
     }
     char digits[kNumberTextRoom];
@@ -166,21 +159,20 @@ class TimeWriter {
 
 char* write_date(char* out, std::int64_t days) {
   const CivilDate date = civil_from_days(days);
-  out = write_digits<4>(out, date.year);
-  out = write_after<2>(out, '-', date.month);
-  return write_after<2>(out, '-', date.day);
+  out = write_four_digits(out, date.year);
+  out = write_after(out, '-', date.month);
+  return write_after(out, '-', date.day);
 }
 
 char* write_timestamp(char* out, std::int64_t micros) {
-  const std::int64_t days = floor_divide(micros, kMicrosPerDay);
-  const std::int64_t since_midnight = micros - days * kMicrosPerDay;
-  const std::int64_t seconds = since_midnight / kMicrosPerSecond;
-  out = write_date(out, days);
-  out = write_after<2>(out, 'T', seconds / 3600);
-  out = write_after<2>(out, ':', seconds / 60 % 60);
-  out = write_after<2>(out, ':', seconds % 60);
-  if (const std::int64_t fraction = since_midnight % kMicrosPerSecond)
-    out = write_after<6>(out, '.', fraction);
+  const ClockFace face = ClockFace::at(micros);
+  out = write_date(out, floor_divide(micros, kMicrosPerDay));
+  out = write_after(out, 'T', face.hour);
+  out = write_after(out, ':', face.minute);
+  out = write_after(out, ':', face.second);
+  if (const unsigned fraction = micros - floor_divide(micros, kMicrosPerSecond) * kMicrosPerSecond) {
+    out = write_four_digits(write_after(out, '.', fraction / 10'000), fraction % 10'000);
+  }
   *out = 'Z';
   return out + 1;
 }

@@ -252,13 +252,11 @@ std::optional<ClockTime> parse_whole_seconds(std::string_view text) {
   }
   const Word values = load_word(&text[11]) ^ kMidnight;
   const Word pairs = values * (10 * 256 + 1) >> 8;
-  const Word hour = pairs & 0xff;
-  const Word minute = pairs >> 24 & 0xff;
-  const Word second = pairs >> 48 & 0xff;
-  if ((digits::non_digits(values) | (values & kColons)) != 0 || hour > 23 || minute > 59 || second > 59) {
-    return std::nullopt;
-  }
-  const auto seconds = days * kSecondsPerDay + static_cast<std::int64_t>(hour * 3600 + minute * 60 + second);
+  const ClockFace face = {.hour = static_cast<int>(pairs & 0xff),
+                          .minute = static_cast<int>(pairs >> 24 & 0xff),
+                          .second = static_cast<int>(pairs >> 48 & 0xff)};
+  if ((digits::non_digits(values) | (values & kColons)) != 0 || !face.is_valid()) return std::nullopt;
+  const std::int64_t seconds = days * kSecondsPerDay + face.seconds();
   return ClockTime{seconds * kMicrosPerSecond, is_utc ? std::optional<std::int64_t>(0) : std::nullopt};
 }
 

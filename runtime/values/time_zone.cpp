@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <chrono>
-#include <map>
 
 #include "runtime/values/calendar.h"
 #include "runtime/values/utf8.h"
@@ -22,12 +21,7 @@ const std::chrono::time_zone* locate(std::string_view name, Site site) {
 
 }  // namespace
 
-TimeZone& TimeZone::named(std::string_view name, Site site) {
-  thread_local std::map<std::string, TimeZone, std::less<>> zones;
-  auto known = zones.find(name);
-  if (known == zones.end()) known = zones.emplace(name, TimeZone(locate(name, site))).first;
-  return known->second;
-}
+TimeZone::TimeZone(std::string_view name, Site site) : rules_(locate(name, site)) {}
 
 const TimeZone::Period& TimeZone::period_at(std::int64_t utc_micros) {
   const std::int64_t seconds = floor_divide(utc_micros, kMicrosPerSecond);

@@ -20,8 +20,8 @@ class TimeZone {
     std::string abbreviation;
   };
 
-  /// This thread's copy of a zone. Throws a JobError if there is none of that name.
-  static TimeZone& named(std::string_view name, Site site);
+  /// Throws a JobError if there is no zone of that name.
+  TimeZone(std::string_view name, Site site);
 
   /// Valid until the zone is next used.
   const Period& period_at(std::int64_t utc_micros);
@@ -31,8 +31,6 @@ class TimeZone {
   std::int64_t to_utc(std::int64_t local_micros);
 
  private:
-  explicit TimeZone(const void* rules) : rules_(rules) {}
-
   const void* rules_;            // A std::chrono::time_zone, whose header is too heavy to include here.
   std::vector<Period> periods_;  // Those seen so far, in order: asking the rules is slow.
 };

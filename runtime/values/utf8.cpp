@@ -1,11 +1,51 @@
 #include "runtime/values/utf8.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "runtime/values/byte_search.h"
+#include "runtime/values/character_block.h"
 #include "runtime/values/hashing.h"
+#include "runtime/values/vector_dispatch.h"
 
 namespace pipec::rt {
+namespace {
+
+/// Calls `visit(offset, block)` until it gives false. Reads nothing past the text.
+template <typename Visit>
+[[gnu::always_inline]] inline void for_each_block(std::string_view text, Visit visit) {
+  char last_bytes[CharacterBlock::kWidth] = {};
+  for (std::size_t at = 0; at < text.size();) {
+    const std::size_t left = text.size() - at;
+    if (left < sizeof last_bytes) text.copy(last_bytes, left, at);
+    const auto block = CharacterBlock::at(left < sizeof last_bytes ? last_bytes : &text[at], left);
+    if (!visit(at, block)) return;
+    at += block.size;
+  }
+}
+
+PIPE_VECTORIZED std::size_t find_stray_byte(std::string_view text) {
+  std::size_t found = text.size();
+  for_each_block(text, [&](std::size_t at, const CharacterBlock& block) {
+    if (block.strays != 0) found = at + std::countr_zero(block.strays);
+    return block.strays == 0;
+  });
+  return found;
+}
+
+PIPE_VECTORIZED TextPlace skip_blocks(std::string_view padded_text, std::size_t count) {
+  TextPlace place = {};
+  while (place.bytes < padded_text.size()) {
+    const auto block = CharacterBlock::at(&padded_text[place.bytes], padded_text.size() - place.bytes);
+    const std::size_t in_block = std::popcount(block.starts);
+    if (in_block > count - place.characters)
+      return {place.bytes + block.start_of(count - place.characters), count};
+    place = {place.bytes + block.size, place.characters + in_block};
+  }
+  return place;
+}
+
+}  // namespace
 
 Character first_character(std::string_view text) {
   constexpr Character kStray = {Character::kInvalid, 1};
@@ -16,7 +56,7 @@ Character first_character(std::string_view text) {
   if (lead < 0xc0 || lead > 0xf4 || text.size() < size) return kStray;
   char32_t code_point = lead & (0x7f >> size);
   for (std::size_t i = 1; i < size; ++i) {
-    if ((text[i] & 0xc0) != 0x80) return kStray;
+    if (!is_continuation_byte(text[i])) return kStray;
     code_point = code_point << 6 | (text[i] & 0x3f);
   }
   const bool is_surrogate = code_point >= 0xd800 && code_point <= 0xdfff;
@@ -26,7 +66,7 @@ Character first_character(std::string_view text) {
 
 std::size_t character_start(std::string_view text, std::size_t at) {
   std::size_t lead = at;
-  while (lead > 0 && at - lead < 3 && (text[lead] & 0xc0) == 0x80) --lead;
+  while (lead > 0 && at - lead < 3 && is_continuation_byte(text[lead])) --lead;
   return lead < at && lead + first_character(text.substr(lead)).size > at ? lead : at;
 }
 
@@ -51,35 +91,20 @@ std::size_t ascii_prefix(std::string_view text) {
 }
 
 std::size_t valid_utf8_prefix(std::string_view text) {
-  std::size_t at = ascii_prefix(text);
-  while (at < text.size()) {
-    const Character character = first_character(text.substr(at));
-    if (character.code_point == Character::kInvalid) break;
-    at += character.size;
-    at += ascii_prefix(text.substr(at));
-  }
-  return at;
+  return find_stray_byte(text);
 }
 
 std::size_t count_characters(std::string_view text) {
   std::size_t count = 0;
-  while (true) {
-    const std::size_t ascii = ascii_prefix(text);
-    if (ascii == text.size()) return count + ascii;
-    count += ascii + 1;
-    text.remove_prefix(ascii + first_character(text.substr(ascii)).size);
-  }
+  for_each_block(text, [&](std::size_t /*at*/, const CharacterBlock& block) {
+    count += std::popcount(block.starts);
+    return true;
+  });
+  return count;
 }
 
-std::size_t skip_characters(std::string_view text, std::size_t count) {
-  std::size_t at = 0;
-  while (true) {
-    const std::size_t ascii = ascii_prefix(text.substr(at, count));
-    at += ascii;
-    if (ascii == count || at == text.size()) return at;
-    count -= ascii + 1;
-    at += first_character(text.substr(at)).size;
-  }
+TextPlace skip_characters(std::string_view padded_text, std::size_t count) {
+  return skip_blocks(padded_text, count);
 }
 
 std::string quote_for_message(std::string_view text) {

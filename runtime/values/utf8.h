@@ -26,8 +26,20 @@ std::size_t ascii_prefix(std::string_view text);
 /// The number of bytes before the first that is not valid UTF-8.
 std::size_t valid_utf8_prefix(std::string_view text);
 std::size_t count_characters(std::string_view text);
-/// The number of bytes in the first `count` characters, or in all if there are fewer.
-std::size_t skip_characters(std::string_view text, std::size_t count);
+
+/// A place between two characters, counted both ways.
+struct TextPlace {
+  std::size_t bytes;
+  std::size_t characters;
+};
+
+/// The place after the first `count` characters, or the end if there are fewer. It reads up to kReadPadding
+/// bytes past the text.
+TextPlace skip_characters(std::string_view padded_text, std::size_t count);
+
+inline bool is_continuation_byte(char byte) {
+  return (byte & 0xc0) == 0x80;
+}
 
 inline bool is_ascii_space(char byte) {
   return byte == ' ' || (byte >= '\t' && byte <= '\r');

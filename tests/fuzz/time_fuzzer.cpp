@@ -10,5 +10,6 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   if (time && !(is_timestamp_in_range(time->local_micros) && shows_and_reads_time(time->local_micros)))
     std::abort();
   if (unknown_parse_directive(format).empty()) formatted_time(time ? time->local_micros : 0, format);
+  if (!layout_follows_format(format, text, time ? time->local_micros : 0)) std::abort();
   return 0;
 }

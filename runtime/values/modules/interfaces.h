@@ -30,6 +30,10 @@ extern "C" {
 Re2Pattern* pipe_re2_compile(std::string_view pattern);
 /// In module "digests". Gives the number of bytes written, or zero on failure.
 std::size_t pipe_digest(Digest kind, std::string_view text, unsigned char* out);
+/// In module "base64". Writes four digits for every three bytes, with padding.
+void pipe_encode_base64(std::string_view bytes, char* out);
+/// Takes either alphabet, and passes over white space. Gives the end of what it wrote, or null on failure.
+char* pipe_decode_base64(std::string_view digits, char* out);
 /// In module "letter_case". Gives false on failure.
 bool pipe_change_case(bool to_upper, std::string_view text, std::string& result);
 

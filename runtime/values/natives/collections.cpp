@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/values/maps.h"
+#include "runtime/values/natives/slow_paths.h"
 #include "runtime/values/natives/sorting.h"
 #include "runtime/values/value_ops.h"
 
@@ -64,17 +65,17 @@ double pipe_percentile(const Type* type, const List* items, double p, Site site)
   return interpolate(order.decode(*below), order.decode(*std::min_element(below + 1, words.end())), fraction);
 }
 
-void pipe_pop(Word* result, const Type* item, List* items, Site site) {
-  if (items->length() == 0) throw JobError("`pop` of an empty List", site);
-  reserve(item, *items, 0);
-  --items->size_and_flags;
-  std::copy_n(items->items() + items->length() * item->words, item->words, result);
+List pipe_slow_drop_last(const Type* item, List items) {
+  reserve(item, items, 0);
+  --items.size_and_flags;
+  release(item, items.items() + items.length() * item->words);
+  return items;
 }
 
 void pipe_push_to_group(const Type* map_type, const Type* /*key_type*/, const Type* item_type, List* groups,
                         const Word* key, const Word* item) {
-  std::copy_n(item, item_type->words, push_item(item_type, as_list(map_slot(map_type, *groups, key))));
-  retain(item_type, item);
+  copy_few_words(item, item_type->words, push_item(item_type, as_list(map_slot(map_type, *groups, key))));
+  if (!item_type->is_plain()) retain(item_type, item);
 }
 
 std::int64_t pipe_address_of_value(const Type* map_type, const Type* /*key_type*/, const List* map,

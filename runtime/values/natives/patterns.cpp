@@ -1,6 +1,7 @@
 // The natives of stdlib/regex.pipe.
 #include <fmt/format.h>
 
+#include "runtime/values/compiled_cache.h"
 #include "runtime/values/lists.h"
 #include "runtime/values/padded_text.h"
 #include "runtime/values/regex/pattern.h"
@@ -21,9 +22,7 @@ const Type* string_type() {
 }
 
 void push(List& list, const String& text) {
-  if (list.length() == 0 || list.length() == list.header().capacity) reserve(string_type(), list, 1);
-  static_cast<String*>(list.data)[list.length()] = text;
-  ++list.size_and_flags;
+  *reinterpret_cast<String*>(push_item(string_type(), list)) = text;
 }
 
 void check_replacement(std::string_view replacement, const Pattern& pattern, Site site) {
@@ -56,11 +55,11 @@ void append_replacement(TextBuffer& text, std::string_view replacement, const Pa
 extern "C" {
 
 std::int64_t pipe_matches(const String* text, const String* source, Site site) {
-  return Pattern::cached(*source, site).matches_whole(PaddedText(*text).view()) ? 1 : 0;
+  return CompiledCache<Pattern>::of(*source, site).matches_whole(PaddedText(*text).view()) ? 1 : 0;
 }
 
 void pipe_find_pattern(OptionalList* result, const String* text, const String* source, Site site) {
-  Pattern& pattern = Pattern::cached(*source, site);
+  Pattern& pattern = CompiledCache<Pattern>::of(*source, site);
   const PaddedText padded(*text);
   if (!pattern.find(padded.view())) {
     *result = {};
@@ -76,7 +75,7 @@ void pipe_find_pattern(OptionalList* result, const String* text, const String* s
 }
 
 void pipe_find_all(List* result, const String* text, const String* source, Site site) {
-  Pattern& pattern = Pattern::cached(*source, site);
+  Pattern& pattern = CompiledCache<Pattern>::of(*source, site);
   const PaddedText padded(*text);
   *result = {};
   for (bool found = pattern.find(padded.view()); found; found = pattern.find_next(padded.view())) {
@@ -86,7 +85,7 @@ void pipe_find_all(List* result, const String* text, const String* source, Site 
 
 void pipe_replace_all(String* result, const String* text, const String* source, const String* replacement,
                       Site site) {
-  Pattern& pattern = Pattern::cached(*source, site);
+  Pattern& pattern = CompiledCache<Pattern>::of(*source, site);
   check_replacement(replacement->view(), pattern, site);
   const PaddedText padded(*text);
   if (!pattern.find(padded.view())) {
@@ -105,7 +104,7 @@ void pipe_replace_all(String* result, const String* text, const String* source, 
 }
 
 void pipe_split_pattern(List* result, const String* text, const String* source, Site site) {
-  Pattern& pattern = Pattern::cached(*source, site);
+  Pattern& pattern = CompiledCache<Pattern>::of(*source, site);
   const PaddedText padded(*text);
   *result = {};
   const char* rest = padded.begin();

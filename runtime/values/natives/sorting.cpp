@@ -216,11 +216,7 @@ List sorted_by_keys(const Type* item, const List& items, const Type* key, const 
   const List result = make_list(item, items.length());
   const std::size_t words = item->words;
   Word* out = result.items();
-  for (const Entry& entry : entries) {
-    const Word* from = items.items() + entry.position * words;
-#pragma clang loop vectorize(disable) unroll(disable)
-    for (std::size_t i = 0; i < words; ++i) *out++ = from[i];
-  }
+  for (const Entry& entry : entries) out = copy_few_words(items.items() + entry.position * words, words, out);
   retain(item, result.items(), count);
   return result;
 }

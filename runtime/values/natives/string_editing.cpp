@@ -66,22 +66,12 @@ char* fill_with(char* out, std::size_t size, std::string_view part) {
 }
 
 /// The size of the first `count` characters of `part` repeated.
-std::size_t bytes_of_characters(std::string_view part, std::int64_t count, Site site) {
+std::size_t size_of_repeated(const String& part, std::int64_t count, Site site) {
   if (part.size() == 1) return checked_size(count, 1, site);
-  const auto length = static_cast<std::int64_t>(count_characters(part));
-  return checked_size(count / length, part.size(), site) + skip_characters(part, count % length);
-}
-
-String pad(const String& text, std::int64_t width, std::string_view fill, bool on_left, Site site) {
-  const auto length = static_cast<std::int64_t>(is_ascii(text) ? text.size() : count_characters(text.view()));
-  if (fill.empty()) throw JobError("`fill` is empty, so it cannot pad anything", site);
-  if (width <= length) return share(text);
-  const std::size_t padding = bytes_of_characters(fill, width - length, site);
-  String result;
-  char* out = allocate_string(result, text.size() + padding);
-  fill_with(on_left ? out : out + text.size(), padding, fill);
-  std::memcpy(on_left ? out + padding : out, text.bytes(), text.size());
-  return result;
+  const PaddedText padded(part);
+  const auto length = static_cast<std::int64_t>(skip_characters(padded.view(), part.size()).characters);
+  return checked_size(count / length, part.size(), site) +
+         skip_characters(padded.view(), count % length).bytes;
 }
 
 }  // namespace
@@ -140,12 +130,17 @@ void pipe_repeat(String* result, const String* text, std::int64_t n, Site site) 
   fill_with(allocate_string(*result, size), size, text->view());
 }
 
-void pipe_pad_left(String* result, const String* text, std::int64_t width, const String* fill, Site site) {
-  *result = pad(*text, width, fill->view(), true, site);
-}
-
-void pipe_pad_right(String* result, const String* text, std::int64_t width, const String* fill, Site site) {
-  *result = pad(*text, width, fill->view(), false, site);
+void pipe_padded(String* result, const String* text, std::int64_t count, const String* fill,
+                 std::int64_t on_left, Site site) {
+  if (fill->size() == 0) throw JobError("`fill` is empty, so it cannot pad anything", site);
+  if (count == 0) {
+    *result = share(*text);
+    return;
+  }
+  const std::size_t padding = size_of_repeated(*fill, count, site);
+  char* out = allocate_string(*result, text->size() + padding);
+  fill_with(on_left != 0 ? out : out + text->size(), padding, fill->view());
+  std::memcpy(on_left != 0 ? out + padding : out, text->bytes(), text->size());
 }
 
 }  // extern "C"

@@ -11,16 +11,14 @@ namespace {
 
 constexpr std::string_view kLowerHex = "0123456789abcdef";
 constexpr std::string_view kUpperHex = "0123456789ABCDEF";
-constexpr std::string_view kBase64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-constexpr std::string_view kUrlBase64 = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_";
 
-/// The place of each byte in either of two alphabets, or -1.
+/// The place of each byte in its alphabet, or -1.
 class DigitValues {
  public:
-  constexpr DigitValues(std::string_view alphabet, std::string_view other) {
+  constexpr DigitValues(std::initializer_list<std::string_view> alphabets) {
     values_.fill(-1);
-    for (std::size_t i = 0; i < alphabet.size(); ++i) {
-      values_[alphabet[i]] = values_[other[i]] = static_cast<signed char>(i);
+    for (const std::string_view alphabet : alphabets) {
+      for (std::size_t i = 0; i < alphabet.size(); ++i) values_[alphabet[i]] = static_cast<signed char>(i);
     }
   }
 
@@ -30,10 +28,9 @@ class DigitValues {
   std::array<signed char, 256> values_{};
 };
 
-constexpr DigitValues kHexValues(kLowerHex, kUpperHex);
-constexpr DigitValues kBase64Values(kBase64, kUrlBase64);
-constexpr DigitValues kUnreservedInUrls(kUrlBase64,
-                                        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789.~");
+constexpr DigitValues kHexValues = {kLowerHex, kUpperHex};
+constexpr DigitValues kUnreservedInUrls = {
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_.~"};
 
 void write_hex(char* out, unsigned char byte, std::string_view digits) {
   out[0] = digits[byte >> 4];
@@ -90,35 +87,21 @@ void pipe_url_encode(String* result, const String* text) {
 }
 
 void pipe_to_base64(String* result, const String* text) {
-  const std::string_view bytes = text->view();
-  char* out = allocate_string(*result, (bytes.size() + 2) / 3 * 4);
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::size_t left = bytes.size() - at;
-    const auto byte = [&](std::size_t i) { return i < left ? static_cast<unsigned char>(bytes[at + i]) : 0; };
-    const int bits = byte(0) << 16 | byte(1) << 8 | byte(2);
-    for (std::size_t i = 0; i < 4; ++i) *out++ = i <= left ? kBase64[bits >> (18 - 6 * i) & 63] : '=';
-  }
+  static const auto encode = PIPE_MODULE_FUNCTION("base64", pipe_encode_base64);
+  encode(text->view(), allocate_string(*result, (text->size() + 2) / 3 * 4));
 }
 
 void pipe_from_base64(String* result, const String* text, Site site) {
-  const auto refuse = [&] { throw JobError(quote_for_message(text->view()) + " is not Base64", site); };
+  static const auto decode = PIPE_MODULE_FUNCTION("base64", pipe_decode_base64);
+  // The padding need not be complete.
   std::string_view digits = trim_spaces(text->view());
   for (int i = 0; i < 2 && digits.ends_with('='); ++i) digits.remove_suffix(1);
   TextBuffer decoded;
-  unsigned bits = 0;
-  int bit_count = 0;
-  for (const char digit : digits) {
-    if (kBase64Values[digit] < 0) {
-      if (!is_ascii_space(digit)) refuse();
-      continue;
-    }
-    bits = bits << 6 | kBase64Values[digit];
-    bit_count += 6;
-    if (bit_count < 8) continue;
-    bit_count -= 8;
-    decoded.append(static_cast<char>(bits >> bit_count));
-  }
-  if (bit_count == 6) refuse();
+  decoded.write_within(digits.size(), [&](char* out) {
+    char* end = digits.ends_with('=') ? nullptr : decode(digits, out);
+    if (end == nullptr) throw JobError(quote_for_message(text->view()) + " is not Base64", site);
+    return end;
+  });
   *result = decoded.to_string();
 }
 

@@ -76,6 +76,10 @@ bool CharacterSet::contains(char32_t code_point) const {
   return range != ranges_.end() && range->first <= code_point;
 }
 
+bool CharacterSet::contains_all_past_ascii() const {
+  return !ranges_.empty() && ranges_.back().first <= 0x80 && ranges_.back().second == kLast;
+}
+
 ByteSet CharacterSet::first_bytes() const {
   ByteSet bytes{.past_ascii = !ranges_.empty() && ranges_.back().second >= 0x80};
   for (const auto& [low, high] : ranges_) {

@@ -40,6 +40,7 @@ class CharacterSet {
   bool fold_case();
 
   bool contains(char32_t code_point) const;
+  bool contains_all_past_ascii() const;
   /// The bytes that a member may start with.
   ByteSet first_bytes() const;
 

@@ -199,9 +199,20 @@ class Matcher {
       if (size == 0) break;
       at += size;
       if (++count == instruction.least) floor = at;
-      if (count >= instruction.least && instruction.most == kUnbounded) at = skip(at, instruction.bytes);
+      if (count < instruction.least || instruction.most != kUnbounded) continue;
+      if (instruction.takes_any_past_ascii) return skip_with_all_past_ascii(at, instruction.bytes);
+      at = skip(at, instruction.bytes);
     }
     return at;
+  }
+
+  [[gnu::always_inline]] const char* skip_with_all_past_ascii(const char* at, const ByteSet& set) const {
+    for (; at < end_; at += Scanner::kWidth) {
+      if (const Word stops = Scanner::stops(at, set) & ~Scanner::stops(at, kAllBytes)) {
+        return std::min(at + __builtin_ctzll(stops), end_);
+      }
+    }
+    return end_;
   }
 
   /// Passes the ASCII members of a set.

@@ -1,44 +1,15 @@
 #include "runtime/values/regex/pattern.h"
 
-#include <array>
-#include <unordered_map>
 #include <utility>
 
-#include "runtime/values/hashing.h"
 #include "runtime/values/regex/re2_search.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
-namespace {
-
-constexpr std::size_t kMostCached = 4096;
-constexpr int kRecentBits = 6;
-
-/// Found by the two words of a pattern's String, which for a literal never change.
-constinit thread_local std::array<Pattern*, 1 << kRecentBits> recent_patterns = {};
-
-[[gnu::noinline]] Pattern* find_or_compile(std::string_view source, Site site) {
-  thread_local std::unordered_map<std::string, Pattern> patterns;
-  if (patterns.size() == kMostCached) {
-    patterns.clear();
-    recent_patterns = {};
-  }
-  return &patterns.try_emplace(std::string(source), source, site).first->second;
-}
-
-}  // namespace
 
 std::string pattern_error(std::string_view pattern) {
   const std::optional<regex::Syntax> syntax = regex::parse(pattern);
   return syntax && regex::compile(*syntax, false) ? "" : Re2Search(pattern).pattern().error();
-}
-
-Pattern& Pattern::cached(const String& source, Site site) {
-  const Word hash = hash_inline_string(reinterpret_cast<Word>(source.data), source.size_and_flags);
-  Pattern*& recent = recent_patterns[hash >> (64 - kRecentBits)];
-  if (recent == nullptr || recent->source_ != source.view()) [[unlikely]]
-    recent = find_or_compile(source.view(), site);
-  return *recent;
 }
 
 Pattern::Pattern(std::string_view source, Site site) : source_(source) {

@@ -23,9 +23,7 @@ std::string pattern_error(std::string_view pattern);
 /// Holds its latest match, so each thread has its own. Texts are followed by kReadPadding bytes.
 class Pattern {
  public:
-  /// This thread's compiled copy, valid until the next call. Throws a JobError if the pattern is not valid.
-  static Pattern& cached(const String& source, Site site);
-
+  /// Throws a JobError if the pattern is not valid.
   Pattern(std::string_view source, Site site);
   ~Pattern();
 

@@ -111,7 +111,12 @@ class Emitter {
   }
 
   void run(const std::shared_ptr<CharacterSet>& set, int least, int most) {
-    add({.op = Op::kRun, .least = least, .most = most, .bytes = set->first_bytes(), .set = set});
+    add({.op = Op::kRun,
+         .takes_any_past_ascii = set->contains_all_past_ascii(),
+         .least = least,
+         .most = most,
+         .bytes = set->first_bytes(),
+         .set = set});
   }
 
   void jump_back(int target) {

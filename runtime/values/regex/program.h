@@ -43,7 +43,8 @@ struct Instruction {
 
   Op op;
   Boundary boundary;
-  bool gives_back = false;  // Whether a shorter run could succeed where the longest fails.
+  bool gives_back = false;            // Whether a shorter run could succeed where the longest fails.
+  bool takes_any_past_ascii = false;  // Whether a run can pass such bytes without decoding them.
   Prefix prefix;
   int least = 0;
   int most = 0;

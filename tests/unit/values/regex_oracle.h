@@ -33,7 +33,7 @@ class RegexOracle {
     text = {padded.data(), text.size()};
     re2_.set_text(text);
     for (const std::size_t skipped : {0, 1, 3}) {
-      if (!agrees_from(text, text.data() + skip_characters(text, skipped), false)) return false;
+      if (!agrees_from(text, text.data() + skip_characters(text, skipped).bytes, false)) return false;
     }
     return agrees_from(text, text.data(), true);
   }

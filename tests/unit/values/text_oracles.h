@@ -12,7 +12,9 @@
 
 #include "runtime/values/number_text.h"
 #include "runtime/values/text_buffer.h"
+#include "runtime/values/time_layout.h"
 #include "runtime/values/time_text.h"
+#include "runtime/values/utf8.h"
 
 namespace pipec::rt {
 
@@ -53,10 +55,35 @@ inline bool writes_shortest_numbers(Word bits) {
   return written == expected;
 }
 
+/// Whether counting by vectors finds the characters that decoding them one by one does.
+inline bool counts_characters_as_decoding_does(std::string_view text) {
+  // Padding of continuation bytes shows up a count that looks past the end.
+  const std::string padded = std::string(text) + std::string(kReadPadding, '\x90');
+  text = std::string_view(padded).substr(0, text.size());
+  std::size_t count = 0;
+  std::size_t valid = text.size();
+  for (std::size_t at = 0; at < text.size(); at += first_character(text.substr(at)).size, ++count) {
+    if (skip_characters(text, count).bytes != at) return false;
+    if (first_character(text.substr(at)).code_point == Character::kInvalid) valid = std::min(valid, at);
+  }
+  return count_characters(text) == count && skip_characters(text, SIZE_MAX).characters == count &&
+         valid_utf8_prefix(text) == valid;
+}
+
 inline std::string formatted_time(std::int64_t micros, std::string_view format) {
   TextBuffer text;
   append_time(text, format, {micros, 0}, "UTC", nullptr);
   return std::string(text.view());
+}
+
+/// Whether the format's layout, if it has one, reads `text` and writes `micros` as following the format does.
+inline bool layout_follows_format(std::string_view format, std::string_view text, std::int64_t micros) {
+  const TimeLayout layout(format);
+  if (layout.is_empty()) return true;
+  char room[TimeLayout::kRoom];
+  if (std::string_view(room, layout.write(room, micros)) != formatted_time(micros, format)) return false;
+  const std::optional<std::int64_t> read = layout.read(text);
+  return !read || parse_time(text, format).transform(&ClockTime::utc_micros) == read;
 }
 
 /// Whether an instant is shown as `strftime` shows it, and reads back from each of several spellings.

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "runtime/values/byte_search.h"
+#include "runtime/values/landmarks.h"
 #include "tests/unit/values/regex_oracle.h"
 #include "tests/unit/values/text_oracles.h"
 
@@ -20,6 +21,12 @@ class RandomText : public testing::Test {
     std::string text;
     for (std::size_t count = random_() % (most + 1); count > 0; --count) text += pick(choices);
     return text;
+  }
+
+  /// Characters, and the bytes at the edges of what is valid.
+  std::string utf8_fragments(std::size_t most) {
+    return joined(most, {"a",        "é",    "語",   "😀",   "\x80", "\x8f", "\x90", "\x9f", "\xa0", "\xbf",
+                         "\x80\x80", "\xc1", "\xc2", "\xdf", "\xe0", "\xed", "\xef", "\xf0", "\xf4", "\xf5"});
   }
 
   std::string pattern(int depth) {
@@ -66,6 +73,54 @@ TEST_F(RandomText, ShowsAndReadsTimes) {
   }
 }
 
+TEST_F(RandomText, KnowsEveryDay) {
+  for (std::int64_t days = kFirstDay; days <= kLastDay; ++days) {
+    const CivilDate date = civil_from_days(days);
+    ASSERT_TRUE(is_valid_date(date.year, date.month, date.day) && days_from_civil(date) == days) << days;
+  }
+}
+
+TEST_F(RandomText, LaysOutTimesAsTheirFormatsSay) {
+  int read = 0;
+  for (int i = 0; i < 30'000; ++i) {
+    const std::string format =
+        joined(9, {"%Y", "%m", "%d", "%H", "%M", "%S", "%F", "%T", "%-d", "%n", " ", "/", "7", "é"});
+    const auto micros = static_cast<std::int64_t>(random_() % (kLastDay * kMicrosPerDay));
+    std::string text = formatted_time(micros, format);
+    if (i % 2 == 0 && !text.empty())
+      text[random_() % text.size()] = pick({"0", "3", "6", "9", " ", ":", "/"})[0];
+    ASSERT_TRUE(layout_follows_format(format, text, micros)) << format << " on " << text;
+    read += TimeLayout(format).read(text) ? 1 : 0;
+  }
+  EXPECT_GT(read, 2'000);
+}
+
+TEST_F(RandomText, CountsCharacters) {
+  for (int i = 0; i < 20'000; ++i) {
+    const std::string text = joined(i % 3 * 20, {"a", "é", "語", "😀"}) + utf8_fragments(40);
+    ASSERT_TRUE(counts_characters_as_decoding_does(text)) << quote_for_message(text);
+  }
+}
+
+TEST_F(RandomText, RemembersPositionsAsTextGrows) {
+  for (int i = 0; i < 100; ++i) {
+    String text = make_string(std::string(i % 2 == 0 ? Landmarks::kShortestText : 0, 'a') + "é" +
+                              std::string(Landmarks::kShortestText, 'b'));
+    for (int step = 0; step < 200; ++step) {
+      const std::string more = utf8_fragments(4) + std::string(kReadPadding, ' ');
+      append(text, String::borrow(more.data(), more.size() - kReadPadding));
+      const std::string_view bytes = text.view();
+      const std::size_t target = bytes.size() - random_() % (step % 2 == 0 ? 30 : bytes.size());
+      ASSERT_EQ(Landmarks::of(text).characters_before(bytes, target),
+                count_characters(bytes.substr(0, target)));
+      const std::size_t count = random_() % bytes.size();
+      ASSERT_EQ(Landmarks::of(text).after_characters(bytes, count).bytes,
+                skip_characters(bytes, count).bytes);
+    }
+    free_block(text.data);
+  }
+}
+
 TEST_F(RandomText, FindsSubstrings) {
   for (int i = 0; i < 5'000; ++i) {
     const std::string text = joined(400, {"a", "aaaa", "aaaaaaaa", "b"});
@@ -73,6 +128,9 @@ TEST_F(RandomText, FindsSubstrings) {
     const std::string padded = text + needle + std::string(kReadPadding, 'a');
     const char* found = find_text(padded.data(), padded.data() + text.size(), needle);
     ASSERT_EQ(found != nullptr ? found - padded.data() : std::string::npos, text.find(needle))
+        << needle << " in " << text;
+    const char* last = find_last_text(padded.data(), padded.data() + text.size(), needle);
+    ASSERT_EQ(last != nullptr ? last - padded.data() : std::string::npos, text.rfind(needle))
         << needle << " in " << text;
   }
 }

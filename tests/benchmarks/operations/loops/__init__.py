@@ -66,6 +66,8 @@ ON_LARGE_VALUES = [
     Operation("large Map merge", "mergeTallies(SIZE / 4)"),
     Operation("large Set algebra", "setAlgebra(SIZE / 4)"),
     Operation("large String +=", "longText(SIZE).byteLength()"),
+    Operation("large String indexOf, substring", "sumOfFields(longText(SIZE / 4))"),
+    Operation("large String indexOf, non-ASCII", 'sumOfFields(longText(SIZE / 4).replace("n", "é"))'),
     Operation("large String split", 'longText(SIZE / 4).split(",").reverse()[1].byteLength()'),
 ]
 

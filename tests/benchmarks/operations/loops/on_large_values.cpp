@@ -195,12 +195,6 @@ Int sum_of_fields(std::string_view text, std::size_t label_bytes) {
   return total;
 }
 
-Int count_by_cutting(std::string_view rest) {
-  Int fields = 0;
-  for (; !rest.empty(); ++fields) rest = rest.substr(rest.find(',') + 1);
-  return fields;
-}
-
 Int last_field_length(std::string_view text) {
   std::vector<std::string_view> fields;
   for (const auto field : std::views::split(text, ',')) fields.emplace_back(field);
@@ -234,7 +228,6 @@ Loops loops_on_large_values(Int size) {
       {"large String indexOf, substring", [=] { return sum_of_fields(long_text(size / 4), 2); }},
       {"large String indexOf, non-ASCII",
        [=] { return sum_of_fields(replaced(long_text(size / 4), 'n', "é"), 3); }},
-      {"large String, rest by rest", [=] { return count_by_cutting(long_text(size / 4)); }},
       {"large String split", [=] { return last_field_length(long_text(size / 4)); }},
   };
 }

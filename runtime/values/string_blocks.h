@@ -1,0 +1,28 @@
+// The block of an owned String: its bytes, their padding, and Landmarks if it has room for a long text.
+#pragma once
+
+#include <cstddef>
+
+#include "runtime/abi/value.h"
+#include "runtime/values/landmarks.h"
+
+namespace pipec::rt {
+
+inline bool has_landmarks(std::size_t capacity) {
+  return capacity >= Landmarks::kShortestText;
+}
+
+inline std::size_t landmarks_offset(std::size_t capacity) {
+  return (capacity + kReadPadding + sizeof(Word) - 1) & ~(sizeof(Word) - 1);
+}
+
+inline std::size_t string_block_size(std::size_t capacity) {
+  return has_landmarks(capacity) ? landmarks_offset(capacity) + sizeof(Landmarks) : capacity + kReadPadding;
+}
+
+inline Landmarks& landmarks_in_block(const String& text) {
+  return *reinterpret_cast<Landmarks*>(static_cast<char*>(text.data) +
+                                       landmarks_offset(text.header().capacity));
+}
+
+}  // namespace pipec::rt
