@@ -7,6 +7,7 @@
 #include "compiler/jit/compile.h"
 #include "compiler/syntax/parser.h"
 #include "compiler/tools/formatter.h"
+#include "tests/fuzz/source_mutator.h"
 
 namespace pipec {
 namespace {
@@ -22,7 +23,7 @@ std::string tree_of(const SourceFile& file) {
 bool formats_faithfully(const SourceFile& file) {
   const auto once = format_source(file);
   if (!once) return true;
-  const SourceFile formatted{file.path, *once};
+  const SourceFile formatted = make_source(file.path, *once);
   return format_source(formatted).value_or("?") == *once && tree_of(formatted) == tree_of(file);
 }
 
@@ -31,30 +32,34 @@ bool compiles_or_is_refused(std::string_view text) {
   if (!job.program)
     return !job.errors.empty() && !job.errors.starts_with("stdlib/") && !job.errors.contains("\nstdlib/");
   try {
-    // LLVM takes many times as long as all that comes before it.
-    emit_phase(*job.program, text.size() % 4 == 2 ? Phase::kLlvm : Phase::kPlan, {});
-    return true;
-  } catch (const CompileError&) {
-    return true;
+    // LLVM's IR is verified as it is made. Its backend takes longer than all that comes before it.
+    const CompileOptions options{.optimize = text.size() % 8 != 3};
+    if (text.size() % 8 == 2) {
+      compile_for_cpu(*job.program, "native", options);
+    } else {
+      emit_phase(*job.program, Phase::kLlvm, options);
+    }
+  } catch (const CompileError& error) {
+    return !std::string_view(error.what()).starts_with("stdlib/");
   }
+  return true;
 }
 
-void collect_spans(const ast::Node* node, std::vector<Span>& spans) {
-  if (node == nullptr) return;
-  if (node->kind != ast::Kind::kSequence) spans.push_back(node->span);
-  for (const ast::Node* child : node->children) collect_spans(child, spans);
-}
-
-/// Puts one subtree in the place of another, which gets past the parser far more often than changing bytes
-/// does.
-std::string graft(const SourceFile& file, std::minstd_rand& random) {
-  ast::Arena arena;
-  Diagnostics diagnostics;
-  std::vector<Span> spans;
-  collect_spans(&syntax::parse(file, arena, diagnostics), spans);
-  const Span target = spans[random() % spans.size()];
-  return std::string(file.text).replace(target.begin, target.end - target.begin,
-                                        text_of(spans[random() % spans.size()]));
+/// Tries a few changes for one that is well typed, except now and then, to leave some errors to report.
+std::string mutate(std::string_view text, std::string_view other, std::size_t max_size, unsigned seed) {
+  constexpr int kAttempts = 5;
+  std::minstd_rand random(seed);
+  const SourceFile program = make_source(kPath, text);
+  const SourceFile donor = make_source(kPath, other);
+  if (program.text.contains("import")) return "";
+  const bool wants_well_typed = random() % 8 != 0 && check_source(kPath, text).program;
+  std::string changed;
+  for (int attempt = 0; attempt < kAttempts; ++attempt) {
+    changed = fuzz::mutate_source(program, donor, random);
+    if (changed.size() > max_size || changed == text || changed.contains("import")) continue;
+    if (!wants_well_typed || check_source(kPath, changed).program) break;
+  }
+  return changed;
 }
 
 }  // namespace
@@ -64,9 +69,14 @@ extern "C" std::size_t LLVMFuzzerMutate(char* data, std::size_t size, std::size_
 
 extern "C" std::size_t LLVMFuzzerCustomMutator(char* data, std::size_t size, std::size_t max_size,
                                                unsigned seed) {
-  std::minstd_rand random(seed);
-  if (random() % 3 == 0) return LLVMFuzzerMutate(data, size, max_size);
-  return pipec::graft(pipec::make_source("", {data, size}), random).copy(data, max_size);
+  if (seed % 5 == 0) return LLVMFuzzerMutate(data, size, max_size);
+  return pipec::mutate({data, size}, {data, size}, max_size, seed).copy(data, max_size);
+}
+
+extern "C" std::size_t LLVMFuzzerCustomCrossOver(const char* data, std::size_t size, const char* other,
+                                                 std::size_t other_size, char* out, std::size_t max_size,
+                                                 unsigned seed) {
+  return pipec::mutate({data, size}, {other, other_size}, max_size, seed).copy(out, max_size);
 }
 
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
