@@ -11,8 +11,6 @@
 namespace pipec {
 namespace {
 
-constexpr std::size_t kMaxShown = 100;
-
 constexpr std::string_view kBold = "1";
 constexpr std::string_view kRed = "1;31";
 constexpr std::string_view kCyan = "1;36";
@@ -84,7 +82,7 @@ std::string render_for_terminal(const std::vector<Diagnostic>& diagnostics) {
 
 std::string render(const std::vector<Diagnostic>& diagnostics, bool colour) {
   const Renderer renderer(colour);
-  const std::size_t shown = std::min(diagnostics.size(), kMaxShown);
+  const std::size_t shown = std::min(diagnostics.size(), Diagnostics::kMaxErrors);
   std::string text;
   for (std::size_t i = 0; i < shown; ++i) text += (i == 0 ? "" : "\n") + renderer.render(diagnostics[i]);
   if (shown < diagnostics.size()) text += fmt::format("\nand {} more errors\n", diagnostics.size() - shown);

@@ -28,6 +28,9 @@ struct Diagnostic {
 
 class Diagnostics {
  public:
+  /// More are neither looked for nor shown.
+  static constexpr std::size_t kMaxErrors = 1000;
+
   /// The result is valid until the next error is added.
   Diagnostic& error(Span span, std::string message);
 

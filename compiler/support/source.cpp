@@ -12,16 +12,26 @@ namespace {
 constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 constexpr std::string_view kTab = "    ";
 /// How many bytes of a long line an excerpt shows on each side of the span's start.
-constexpr std::size_t kExcerptReach = 160;
+constexpr std::uint32_t kExcerptReach = 160;
+constexpr std::uint32_t kMilestoneSpacing = 256;
 
-std::size_t line_start(Span span) {
-  return std::string_view(span.file->text).substr(0, span.begin).rfind('\n') + 1;
+/// The position of the first character that starts at `offset` or after it.
+Position advance(Position position, std::string_view text, std::size_t offset) {
+  while (position.offset < offset) {
+    const bool ends_line = text[position.offset] == '\n';
+    position.line += ends_line ? 1 : 0;
+    position.column = ends_line ? 1 : position.column + 1;
+    position.offset += first_character(text.substr(position.offset)).size;
+  }
+  return position;
 }
 
-}  // namespace
+Position position_at(const SourceFile& file, std::uint32_t offset) {
+  const auto next = std::ranges::upper_bound(file.milestones, offset, {}, &Position::offset);
+  return advance(next == file.milestones.begin() ? Position{} : next[-1], file.text, offset);
+}
 
-SourceFile make_source(std::string path, std::string_view bytes) {
-  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+std::string with_plain_line_ends(std::string_view bytes) {
   std::string text;
   text.reserve(bytes.size());
   char previous = 0;
@@ -29,7 +39,19 @@ SourceFile make_source(std::string path, std::string_view bytes) {
     if (byte != '\n' || previous != '\r') text += byte == '\r' ? '\n' : byte;
     previous = byte;
   }
-  return {.path = std::move(path), .text = std::move(text)};
+  return text;
+}
+
+}  // namespace
+
+SourceFile make_source(std::string path, std::string_view bytes) {
+  if (bytes.starts_with(kByteOrderMark)) bytes.remove_prefix(kByteOrderMark.size());
+  SourceFile file{.path = std::move(path), .text = with_plain_line_ends(bytes)};
+  for (Position last; last.offset + kMilestoneSpacing < file.text.size();)
+    last = file.milestones.emplace_back(advance(last, file.text, last.offset + kMilestoneSpacing));
+  if (std::string masked = mask_passwords(file.text); masked != file.text)
+    file.masked_text = std::move(masked);
+  return file;
 }
 
 std::string_view text_of(Span span) {
@@ -37,20 +59,12 @@ std::string_view text_of(Span span) {
 }
 
 int line_of(Span span) {
-  const std::string& text = span.file->text;
-  return 1 + static_cast<int>(std::count(text.begin(), text.begin() + span.begin, '\n'));
-}
-
-int column_of(Span span) {
-  const std::string_view text = span.file->text;
-  int column = 1;
-  for (std::size_t at = line_start(span); at < span.begin; at += first_character(text.substr(at)).size)
-    ++column;
-  return column;
+  return position_at(*span.file, span.begin).line;
 }
 
 std::string describe_place(Span span) {
-  return fmt::format("{}:{}:{}", span.file->path, line_of(span), column_of(span));
+  const Position position = position_at(*span.file, span.begin);
+  return fmt::format("{}:{}:{}", span.file->path, position.line, position.column);
 }
 
 std::string mask_passwords(std::string_view text) {
@@ -82,27 +96,23 @@ std::string mask_passwords(std::string_view text) {
 }
 
 std::string render_excerpt(Span span) {
-  const std::size_t start = line_start(span);
-  const std::string masked = mask_passwords(
-      std::string_view(span.file->text).substr(start, span.file->text.find('\n', start) - start));
-  const std::string_view text = masked;
-  const std::size_t begin = span.begin - start;
-  const std::size_t end = span.end - start;
-  std::size_t at = 0;
-  std::string line = "  ";
-  if (begin - at > kExcerptReach) {
-    while (begin - at > kExcerptReach) at += first_character(text.substr(at)).size;
-    line += "...";
-  }
+  const SourceFile& file = *span.file;
+  const std::string_view text = file.masked_text.empty() ? file.text : file.masked_text;
+  std::size_t at = position_at(file, span.begin - std::min(span.begin, kExcerptReach)).offset;
+  at += text.substr(at, span.begin - at).rfind('\n') + 1;
+  const auto line_goes_on = [&] { return at < text.size() && text[at] != '\n'; };
+
+  std::string line = at == 0 || text[at - 1] == '\n' ? "  " : "  ...";
   std::string underline(line.size(), ' ');
-  while (at < text.size() && at < begin + kExcerptReach) {
+  while (line_goes_on() && at < span.begin + kExcerptReach) {
     const Character character = first_character(text.substr(at));
     const bool is_tab = text[at] == '\t';
     line += is_tab ? kTab : character.is_unprintable() ? "\uFFFD" : text.substr(at, character.size);
-    if (at < end) underline.append(is_tab ? kTab.size() : character.width(), at < begin ? ' ' : '^');
+    if (at < span.end)
+      underline.append(is_tab ? kTab.size() : character.width(), at < span.begin ? ' ' : '^');
     at += character.size;
   }
-  if (at < text.size()) line += "...";
+  if (line_goes_on()) line += "...";
   if (!underline.ends_with('^')) underline += '^';
   return fmt::format("{}\n{}\n", line, underline);
 }

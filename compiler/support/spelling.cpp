@@ -30,7 +30,9 @@ std::string did_you_mean(std::string_view written, const std::vector<std::string
   std::size_t best_distance = std::min<std::size_t>(target.size() / 3, 3) + 1;
   for (const std::string_view candidate : candidates) {
     if (candidate == written || candidate.size() > kLongestCompared) continue;
-    const std::size_t distance = rt::edit_distance(target, folded(candidate));
+    const std::string name = folded(candidate);
+    if (std::max(name.size(), target.size()) - std::min(name.size(), target.size()) > best_distance) continue;
+    const std::size_t distance = rt::edit_distance(target, name);
     if (distance < best_distance || (distance == best_distance && candidate < best)) {
       best = candidate;
       best_distance = distance;

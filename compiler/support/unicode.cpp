@@ -21,6 +21,7 @@ bool Character::is_unprintable() const {
 }
 
 Character first_character(std::string_view text) {
+  if (isascii(text[0]) != 0) return {text[0], 1};
   utf8proc_int32_t code_point = 0;
   const utf8proc_ssize_t size = utf8proc_iterate(reinterpret_cast<const utf8proc_uint8_t*>(text.data()),
                                                  static_cast<utf8proc_ssize_t>(text.size()), &code_point);
