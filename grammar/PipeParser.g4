@@ -5,6 +5,7 @@ parser grammar PipeParser;
 
 options { tokenVocab = PipeLexer; }
 
+// The compiler reads a file one statement at a time, so that only one's parse tree is held.
 file : (statement (END statement)*)? EOF;
 
 statement
@@ -17,7 +18,7 @@ statement
 // Declarations
 
 importFile   : IMPORT string;
-jobParameter : PARAM parameter;
+jobParameter : PARAM NAME COLON type (ASSIGN expression)?;
 binding      : keyword = (LET | VAR) pattern (COLON type)? ASSIGN expression;
 record       : RECORD NAME OPEN_BRACE (field ((COMMA | END) field)*)? CLOSE_BRACE;
 field        : NAME COLON type;
@@ -28,7 +29,7 @@ function
     (ASSIGN expression | block)?
   ;
 
-parameter      : NAME COLON type (ASSIGN expression)?;
+parameter      : name COLON type (ASSIGN expression)?;
 typeParameters : TYPE_BRACKET typeParameter (COMMA typeParameter)* CLOSE_BRACKET;
 typeParameter  : NAME (COLON namedType (PLUS namedType)*)?;
 

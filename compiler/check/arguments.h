@@ -13,8 +13,8 @@ struct CallSite {
   struct Argument {
     const ast::Node* label = nullptr;
     const ast::Node* value = nullptr;
-    const typed::Expr* checked =
-        nullptr;  // Choosing an overload checks the first argument ahead of the others.
+    /// Choosing an overload checks the first argument ahead of the others.
+    const typed::Expr* checked = nullptr;
 
     [[nodiscard]] Span span() const { return value != nullptr ? value->span : checked->span; }
   };

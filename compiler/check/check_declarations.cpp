@@ -11,7 +11,7 @@ namespace pipec::check {
 namespace {
 
 constexpr std::pair<std::string_view, Need> kBounds[] = {
-    {"Number", kNumber}, {"Key", kKey}, {"Ordered", kOrdered}, {"Data", kData}};
+    {"Number", kNumber}, {"Key", kKey}, {"Ordered", kOrdered}, {"Data", kData}, {"Flat", kFlat}};
 
 constexpr std::pair<std::string_view, bool typed::Attributes::*> kFlags[] = {
     {"intrinsic", &typed::Attributes::intrinsic}, {"mutates", &typed::Attributes::mutates},
@@ -157,7 +157,7 @@ void Checker::resolve_parameters(Callable& callable, const Node& declarations) {
   std::unordered_set<std::string_view> names;
   for (const Node* declaration : declarations.children) {
     const auto [name, annotation, default_value] = declaration->parts<3>();
-    if (!names.insert(name->text).second)
+    if (name->text != "_" && !names.insert(name->text).second)
       error(name->span, fmt::format("there is already a parameter `{}`", name->text));
     Binding& variable = new_binding(name->text, resolve_type(*annotation, true), name->span);
     variable.is_parameter = true;

@@ -17,7 +17,6 @@ using ast::Kind;
 /// A function whose result is not declared is checked from within its first call, so this counts through
 /// calls.
 constexpr int kMaxDepth = 2100;
-constexpr std::size_t kMaxErrors = 1000;
 
 std::optional<std::int64_t> parse_integer(std::string digits) {
   const std::size_t start = digits.starts_with('-') ? 1 : 0;
@@ -40,7 +39,7 @@ std::string hint_for_mismatch(const Expr& found, const Type* wanted) {
     return "an `if` without `else` has no value; add the `else`";
   }
   if (std::holds_alternative<typed::While>(found.node) || std::holds_alternative<typed::For>(found.node)) {
-    return "a loop has no value; follow it with one, or with `fail(message)` if it always returns";
+    return "a loop that can end has no value; follow it with one, or with `fail(message)`";
   }
   if (std::holds_alternative<typed::Assign>(found.node) && to == TypeKind::kBool) return "compare with `==`";
   if (from == TypeKind::kInt && to == TypeKind::kFloat) {
@@ -107,8 +106,8 @@ const Expr* Checker::check(const Node& node, const Expectation& expected) {
 }
 
 bool Checker::is_out_of_room(Span span) {
-  const bool has_room =
-      depth_ < kMaxDepth && expressions_.size() < expression_limit_ && diagnostics_.size() < kMaxErrors;
+  const bool has_room = depth_ < kMaxDepth && expressions_.size() < expression_limit_ &&
+                        diagnostics_.size() < Diagnostics::kMaxErrors;
   if (has_room || span.file->is_library) return false;
   if (diagnostics_.empty()) {
     error(span, depth_ < kMaxDepth ? "the program is too large to compile"
@@ -160,8 +159,7 @@ const Expr* Checker::infer(const Node& node, const Expectation& expected) {
     case Kind::kFor:
       return check_for(node);
     case Kind::kWhile:
-      return make(plain(TypeKind::kUnit), node.span,
-                  typed::While{check_condition(*node.children[0]), check_loop_body(*node.children[1])});
+      return check_while(node);
     case Kind::kBreak:
     case Kind::kContinue:
     case Kind::kReturn:

@@ -69,6 +69,7 @@ const Type* Checker::written_type(const Node& lambda) {
     parts.push_back(parameter->kind == Kind::kTypedPattern
                         ? resolve_type(*parameter->children[1], true)
                         : types_.fresh(blamed(parameter->span), Origin::kLambdaParameter));
+    if (parameter->kind != Kind::kTypedPattern) foresee(parts.back(), parameter->span);
   }
   parts.push_back(types_.fresh(blamed(lambda.span)));
   return types_.make(TypeKind::kFunction, std::move(parts));

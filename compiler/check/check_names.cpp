@@ -59,6 +59,10 @@ bool Checker::is_visible(const Callable& callable) const {
   return !callable.is_private || here_.module == callable.module;
 }
 
+bool Checker::is_doubtful(std::string_view name) const {
+  return doubtful_names_.contains(name) && !here_.module->is_library;
+}
+
 bool Checker::is_built_in_type(std::string_view name) {
   return find_built_in_type(name) != nullptr;
 }
@@ -100,6 +104,7 @@ const Type* Checker::resolve_named_type(const Node& node) {
 }
 
 const Type* Checker::resolve_record_type(const Node& node) {
+  if (is_doubtful(node.text)) return plain(TypeKind::kError);
   for (const std::vector<const Module*>& tier : visible_modules()) {
     Callable* record = nullptr;
     for (const Module* module : tier) {
@@ -181,7 +186,7 @@ Tiers Checker::find_callables(std::string_view name) {
 }
 
 const Expr* Checker::check_name(const Node& node, const Expectation& expected) {
-  if (offer_completions(node.text, nullptr)) return failed(node.span);
+  if (offer_completions(node.text, nullptr) || is_doubtful(node.text)) return failed(node.span);
   const std::optional<Local> variable = find_variable(node.text);
   const bool is_data = variable && variable->type != nullptr && variable->type->kind != TypeKind::kFunction;
   // As in a call, data does not hide a function where only a function will do.

@@ -163,7 +163,10 @@ void Checker::require_place(const Expr& place, std::string_view change) {
   if (root->type->kind == TypeKind::kError) return;
   const auto* use = std::get_if<typed::VariableUse>(&root->node);
   if (use == nullptr) {
-    error(place.span, fmt::format("cannot {} this, which is not a `var` or a part of one", change));
+    error(place.span, fmt::format("cannot {} this, which is not a `var` or a part of one", change))
+        .hint(std::holds_alternative<typed::Construct>(place.node) && place.type->kind == TypeKind::kTuple
+                  ? "assign to each name in turn, or bind new ones with `let (a, b) = ...`"
+                  : "");
     return;
   }
   const auto& binding = *static_cast<const Binding*>(use->variable);

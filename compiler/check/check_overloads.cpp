@@ -110,6 +110,7 @@ Tiers Checker::candidates_for(CallSite& call) {
 
 /// Null once an error has been reported.
 Callable* Checker::choose_callable(CallSite& call) {
+  if (is_doubtful(call.name)) return nullptr;
   const Tiers tiers = candidates_for(call);
   if (tiers.empty()) {
     report_unknown_function(call);

@@ -113,10 +113,12 @@ void Checker::declare_callable(Module& module, const Node& declaration) {
 }
 
 void Checker::declare_globals(Module& module, const Node& pattern, const Node& statement) {
+  if (pattern.kind == Kind::kInterpolation) return;  // Its names are uses, and it is no pattern.
   if (pattern.kind != Kind::kName) {
     for (const Node* part : pattern.children) declare_globals(module, *part, statement);
     return;
   }
+  if (pattern.text == "None") return;
   Binding& binding = new_binding(pattern.text, nullptr, pattern.span);
   binding.doc = statement.text;
   if (module.is_library) {
@@ -221,7 +223,7 @@ void Checker::finish(std::size_t first_variable) {
   }
   settle_variables(first_variable);
 
-  find_globals(std::exchange(bodies_, {}));
+  find_globals(std::exchange(bodies_, {}), diagnostics_);
   for (const Region* statement : std::exchange(statements_, {})) check_order(*statement, diagnostics_);
   check_row_functions(std::exchange(handovers_, {}), requirements_, diagnostics_);
   check_requirements(std::exchange(requirements_, {}), diagnostics_);

@@ -15,6 +15,12 @@ bool diverges(const Expr* expr) {
   return expr->type->kind == TypeKind::kNever;
 }
 
+/// The type of an `if` or a `match` whose branches were all checked against `branch`.
+const Type* type_of_choice(const Expectation& branch, bool all_diverge) {
+  if (all_diverge) return TypeStore::plain(TypeKind::kNever);
+  return branch.type != nullptr ? branch.type : TypeStore::plain(TypeKind::kUnit);
+}
+
 /// The checker makes every Binding, and completes those of a pattern once the pattern has been checked.
 void for_each_binding(const Pattern& pattern, const std::function<void(Binding&)>& visit) {
   if (pattern.variable != nullptr)
@@ -70,10 +76,7 @@ const Expr* Checker::check_if(const Node& node, const Expectation& expected) {
   const typed::If choice{check_condition(*condition), check(*then, branch),
                          otherwise != nullptr ? check(*otherwise, branch) : nullptr};
   const bool is_never = otherwise != nullptr && diverges(choice.then) && diverges(choice.otherwise);
-  return make(is_never                 ? plain(TypeKind::kNever)
-              : branch.type != nullptr ? branch.type
-                                       : plain(TypeKind::kUnit),
-              node.span, choice);
+  return make(type_of_choice(branch, is_never), node.span, choice);
 }
 
 const Expr* Checker::check_match(const Node& node, const Expectation& expected) {
@@ -96,10 +99,7 @@ const Expr* Checker::check_match(const Node& node, const Expectation& expected) 
   if (patterns_are_sound)
     require_coverage(unguarded, {node.span.file, node.span.begin, subject->span.end}, true);
   const bool is_never = std::ranges::all_of(match.arms, diverges, &typed::Match::Arm::body);
-  return make(is_never                 ? plain(TypeKind::kNever)
-              : branch.type != nullptr ? branch.type
-                                       : plain(TypeKind::kUnit),
-              node.span, std::move(match));
+  return make(type_of_choice(branch, is_never), node.span, std::move(match));
 }
 
 /// Null if `for` cannot loop over the type.
@@ -137,13 +137,24 @@ const Expr* Checker::check_for(const Node& node) {
   const Scope scope(*this);
   const Pattern* pattern =
       check_pattern(*pattern_node, element != nullptr ? element : failed(node.span)->type, true);
-  return make(plain(TypeKind::kUnit), node.span, typed::For{pattern, collection, check_loop_body(*body)});
+  Loop loop;
+  return make(plain(TypeKind::kUnit), node.span,
+              typed::For{pattern, collection, check_loop_body(*body, loop)});
 }
 
-const Expr* Checker::check_loop_body(const Node& body) {
-  const bool was_in_loop = std::exchange(here_.in_loop, true);
+/// A `while true` with no `break` never ends, so it fits any type.
+const Expr* Checker::check_while(const Node& node) {
+  const auto [condition, body] = node.parts<2>();
+  Loop loop;
+  const typed::While checked{check_condition(*condition), check_loop_body(*body, loop)};
+  const bool is_endless = condition->kind == Kind::kBool && condition->text == "true" && !loop.has_break;
+  return make(plain(is_endless ? TypeKind::kNever : TypeKind::kUnit), node.span, checked);
+}
+
+const Expr* Checker::check_loop_body(const Node& body, Loop& loop) {
+  Loop* outer_loop = std::exchange(here_.loop, &loop);
   const Expr* checked = check(body, Expectation::discard());
-  here_.in_loop = was_in_loop;
+  here_.loop = outer_loop;
   return checked;
 }
 
@@ -154,10 +165,12 @@ const Expr* Checker::check_condition(const Node& node) {
 const Expr* Checker::check_jump(const Node& node) {
   using Jump = typed::Jump;
   if (node.kind != Kind::kReturn) {
-    if (!here_.in_loop) {
+    if (here_.loop == nullptr) {
       error(node.span, fmt::format("`{}` is not inside a loop", text_of(node.span)))
           .hint(here_.lambda_depth > 0 ? "a lambda cannot leave a loop around it; `return` leaves the lambda"
                                        : "");
+    } else if (node.kind == Kind::kBreak) {
+      here_.loop->has_break = true;
     }
     return make(plain(TypeKind::kNever), node.span,
                 Jump{node.kind == Kind::kBreak ? Jump::Kind::kBreak : Jump::Kind::kContinue});
@@ -177,13 +190,13 @@ const Expr* Checker::check_jump(const Node& node) {
 /// A function whose result is known to be Unit discards its body's value.
 const Expr* Checker::check_function_body(const Node& body, const Expectation& result) {
   const Expectation outer_result = std::exchange(here_.result, result);
-  const bool was_in_loop = std::exchange(here_.in_loop, false);
+  Loop* outer_loop = std::exchange(here_.loop, nullptr);
   const bool discards = result.type->kind == TypeKind::kUnit;
   const Expr* checked = check(body, discards ? Expectation::discard() : result);
   if (discards && checked->type->kind != TypeKind::kUnit)
     checked = make(result.type, body.span, typed::Block{{checked}});
   here_.result = outer_result;
-  here_.in_loop = was_in_loop;
+  here_.loop = outer_loop;
   return checked;
 }
 

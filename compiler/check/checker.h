@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 #include <span>
+#include <unordered_set>
 #include <utility>
 
 #include "compiler/check/arguments.h"
@@ -40,9 +41,17 @@ using Tiers = std::vector<std::vector<Callable*>>;
 struct Foresight {
   using Place = std::pair<std::string_view, std::uint32_t>;  // A path and an offset.
 
-  std::map<Place, const Type*> types;  // Of the empty values.
+  std::map<Place, const Type*> types;  // Of the empty values, and of lambdas' parameters.
   bool is_wanted = false;              // A value was used before its type was known.
   bool is_scouting = false;
+};
+
+/// What one check of some files is given beside them.
+struct Circumstances {
+  Symbols* symbols = nullptr;  // Where to note what each name means.
+  Foresight* foresight = nullptr;
+  /// Those that statements with syntax errors seem to declare. No use of one is judged.
+  std::unordered_set<std::string_view> doubtful_names;
 };
 
 class Checker {
@@ -60,10 +69,11 @@ class Checker {
 
   Diagnostics& diagnostics() { return diagnostics_; }
 
-  /// Sets where the checks that follow note what each name means, and what they learn. Either may be null.
-  void attach(Symbols* symbols, Foresight* foresight) {
-    symbols_ = symbols;
-    foresight_ = foresight;
+  /// For the checks that follow.
+  void set_circumstances(Circumstances circumstances) {
+    symbols_ = circumstances.symbols;
+    foresight_ = circumstances.foresight;
+    doubtful_names_ = std::move(circumstances.doubtful_names);
   }
 
  private:
@@ -71,6 +81,10 @@ class Checker {
     std::string_view name;
     Binding* binding;
     const Type* type;  // In a default argument, the parameter's type at this call.
+  };
+
+  struct Loop {
+    bool has_break = false;
   };
 
   /// Where the checker stands within one top-level statement, `fn` or default argument.
@@ -82,7 +96,7 @@ class Checker {
     std::vector<std::pair<std::string_view, const Type*>> type_names;
     Region* region = nullptr;
     int lambda_depth = 0;
-    bool in_loop = false;
+    Loop* loop = nullptr;
     Expectation result;  // What `return` must give. Has no type where there is nothing to return from.
     Span blame;          // In a library function's default argument, the user's call.
   };
@@ -147,6 +161,7 @@ class Checker {
   const Type* resolve_record_type(const Node& node);
   static bool is_built_in_type(std::string_view name);
   std::optional<Local> find_variable(std::string_view name, bool functions_only = false);
+  [[nodiscard]] bool is_doubtful(std::string_view name) const;
   Tiers find_callables(std::string_view name);
   const Expr* check_name(const Node& node, const Expectation& expected);
   const Expr* use_variable(const Local& variable, Span span);
@@ -187,7 +202,8 @@ class Checker {
   const Expr* check_if(const Node& node, const Expectation& expected);
   const Expr* check_match(const Node& node, const Expectation& expected);
   const Expr* check_for(const Node& node);
-  const Expr* check_loop_body(const Node& body);
+  const Expr* check_while(const Node& node);
+  const Expr* check_loop_body(const Node& body, Loop& loop);
   const Expr* check_jump(const Node& node);
   const Expr* check_condition(const Node& node);
   const Expr* check_function_body(const Node& body, const Expectation& result);
@@ -241,6 +257,7 @@ class Checker {
 
   // foresight.cpp
   void apply_foresight(const Expr& expr);
+  void foresee(const Type* type, Span span);
   /// Notes that a value is used before its type is known. True if that use is to be passed over.
   bool postpones_early_use();
   const Type* carry_over(const Type* type, Span span);
@@ -295,6 +312,7 @@ class Checker {
   Diagnostics unsettled_;  // Shown only if there are no others, since any error leaves types unsettled.
   Symbols* symbols_ = nullptr;
   Foresight* foresight_ = nullptr;
+  std::unordered_set<std::string_view> doubtful_names_;
 };
 
 }  // namespace pipec::check

@@ -3,8 +3,9 @@
 //   var best = None
 //   for sale in sales { if best.isNone() || sale.price > best.get().price { best = Some(sale) } }
 //
-// When that makes a program fail, it is checked again by a scout, which passes over such early uses and notes
-// what each empty value turns out to be. The next check starts from those types.
+// So may the parameter of a lambda that is bound by `let`. When that makes a program fail, it is checked
+// again by a scout, which passes over such early uses and notes what each such type turns out to be. The next
+// check starts from those types.
 #include <algorithm>
 
 #include "compiler/check/checker.h"
@@ -24,13 +25,15 @@ bool is_empty_value(const Expr& expr) {
 }  // namespace
 
 void Checker::apply_foresight(const Expr& expr) {
+  if (is_empty_value(expr)) foresee(expr.type, expr.span);
+}
+
+void Checker::foresee(const Type* type, Span span) {
   // A default argument has another type at each call.
-  if (foresight_ == nullptr || !is_empty_value(expr) || here_.module->is_library ||
-      here_.blame.file != nullptr)
-    return;
-  const Type*& foreseen = foresight_->types[place_of(expr.span)];
-  if (foreseen != nullptr) types_.unify(expr.type, carry_over(foreseen, expr.span));
-  foreseen = expr.type;
+  if (foresight_ == nullptr || here_.module->is_library || here_.blame.file != nullptr) return;
+  const Type*& foreseen = foresight_->types[place_of(span)];
+  if (foreseen != nullptr) types_.unify(type, carry_over(foreseen, span));
+  foreseen = type;
 }
 
 bool Checker::postpones_early_use() {

@@ -1,5 +1,5 @@
-// What types must allow: being a number, a key, ordered, or free of RDDs. These are checked last, when every
-// type is known and each plain type parameter has picked up the needs of its function's body.
+// What types must allow: being a number, a key, ordered, flat, or free of RDDs. These are checked last, when
+// every type is known and each plain type parameter has picked up the needs of its function's body.
 #pragma once
 
 #include <string_view>

@@ -3,11 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <deque>
 #include <initializer_list>
 #include <map>
 #include <optional>
-#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -15,8 +13,10 @@ namespace pipec::check {
 namespace {
 
 using EdgeKind = Region::Edge::Kind;
-
 using Regions = std::unordered_set<const Region*>;
+
+/// Each top-level value becomes a parameter of every function that reads it, itself or through calls.
+constexpr std::size_t kMaxGlobalReads = 1'000'000;
 
 struct Reached {
   Region* region;
@@ -56,17 +56,21 @@ const Binding* global_read_by(const typed::Expr& value) {
 /// A parameter that a function hands to an RDD operation runs on rows as well, and so on up through its
 /// callers.
 void spread_placements(const std::vector<Handover>& handovers) {
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (const Handover& handover : handovers) {
-      const Placement placement = handover.parameter->placement;
-      if (placement == Placement::kAnywhere) continue;
-      for (const Reached& reached : reach_without_calls(*handover.argument)) {
-        Region& region = *reached.region;
-        if (!region.is_parameter || region.placement_is_declared || region.placement >= placement) continue;
-        region.placement = placement;
-        changed = true;
-      }
+  std::unordered_map<const Region*, std::vector<const Handover*>> by_parameter;
+  std::vector<const Handover*> pending;
+  for (const Handover& handover : handovers) {
+    by_parameter[handover.parameter].push_back(&handover);
+    if (handover.parameter->placement != Placement::kAnywhere) pending.push_back(&handover);
+  }
+  while (!pending.empty()) {
+    const Handover& handover = *pending.back();
+    pending.pop_back();
+    const Placement placement = handover.parameter->placement;
+    for (const Reached& reached : reach_without_calls(*handover.argument)) {
+      Region& region = *reached.region;
+      if (!region.is_parameter || region.placement_is_declared || region.placement >= placement) continue;
+      region.placement = placement;
+      pending.append_range(by_parameter[&region]);
     }
   }
 }
@@ -145,29 +149,43 @@ void check_row_functions(const std::vector<Handover>& handovers, std::vector<Req
   }
 }
 
-void find_globals(const std::vector<Region*>& bodies) {
-  using Read = std::pair<typed::Function*, const typed::Variable*>;
-  std::unordered_map<const typed::Function*, std::vector<typed::Function*>> callers;
-  std::deque<Read> pending;
+void find_globals(const std::vector<Region*>& bodies, Diagnostics& diagnostics) {
+  using Functions = std::vector<typed::Function*>;
+  std::unordered_map<const typed::Function*, Functions> callers;
+  std::unordered_map<const typed::Variable*, Functions> readers;
+  std::vector<const typed::Variable*> globals;  // In an order that does not depend on addresses.
   for (const Region* body : bodies) {
+    const auto note_read = [&](const typed::Variable* global) {
+      if (!readers.contains(global)) globals.push_back(global);
+      readers[global].push_back(body->function);
+    };
     for (const Reached& reached : reach(*body, {EdgeKind::kNested})) {
       for (const typed::Expr* value : reached.region->values) {
-        if (const Binding* global = global_read_by(*value)) pending.emplace_back(body->function, global);
+        if (const Binding* global = global_read_by(*value)) note_read(global);
       }
       for (const Region::Edge& edge : reached.region->edges) {
         if (edge.kind != EdgeKind::kCall) continue;
         callers[edge.target->function].push_back(body->function);
         // Only a function from an earlier entry of the shell has any yet.
-        for (const typed::Variable* global : edge.target->function->globals)
-          pending.emplace_back(body->function, global);
+        std::ranges::for_each(edge.target->function->globals, note_read);
       }
     }
   }
-  for (std::set<Read> known; !pending.empty(); pending.pop_front()) {
-    const auto [function, global] = pending.front();
-    if (!known.emplace(function, global).second) continue;
-    function->globals.push_back(global);
-    for (typed::Function* caller : callers[function]) pending.emplace_back(caller, global);
+
+  std::size_t reads = 0;
+  for (const typed::Variable* global : globals) {
+    for (Functions& pending = readers[global]; !pending.empty();) {
+      typed::Function& function = *pending.back();
+      pending.pop_back();
+      if (!function.globals.empty() && function.globals.back() == global) continue;
+      if (++reads > kMaxGlobalReads) {
+        diagnostics.error(function.span, "too many functions read too many top-level values to compile")
+            .hint("gather the values in a List, a Map or a record");
+        return;
+      }
+      function.globals.push_back(global);
+      pending.append_range(callers[&function]);
+    }
   }
 }
 

@@ -34,8 +34,8 @@ struct Region {
   };
 
   std::vector<Edge> edges;
-  std::vector<const typed::Expr*>
-      values;                           // Its uses of variables and its calls, from which any RDD must come.
+  /// Its uses of variables and its calls, from which any RDD must come.
+  std::vector<const typed::Expr*> values;
   typed::Function* function = nullptr;  // Whose body it is.
   std::vector<Region*> parameters;      // Null for those that are no functions.
   bool is_parameter = false;
@@ -59,7 +59,7 @@ void check_row_functions(const std::vector<Handover>& handovers, std::vector<Req
                          Diagnostics& diagnostics);
 
 /// Fills in `Function::globals` for the functions whose bodies these are.
-void find_globals(const std::vector<Region*>& bodies);
+void find_globals(const std::vector<Region*>& bodies, Diagnostics& diagnostics);
 
 /// Reports calls of functions that read a top-level variable which the statement precedes. Needs
 /// `find_globals`.

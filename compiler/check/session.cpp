@@ -1,7 +1,8 @@
 #include "compiler/check/session.h"
 
+#include <algorithm>
+
 #include "compiler/check/workspace.h"
-#include "compiler/syntax/parser.h"
 
 namespace pipec {
 namespace {
@@ -23,10 +24,7 @@ SessionChecker::Entry SessionChecker::check(std::string path, std::string_view t
   if (!result.diagnostics.empty()) return {.errors = render_for_terminal(result.diagnostics)};
   latest_has_result_ = binds(result.program, result_name);
   result.program.storage = workspace_;
-  std::vector<std::string> functions;
-  functions.reserve(result.program.functions.size());
-  for (const typed::Function* function : result.program.functions) functions.push_back(function->name);
-  return {.program = std::move(result.program), .functions = std::move(functions)};
+  return {.program = std::move(result.program)};
 }
 
 void SessionChecker::keep() {
@@ -39,10 +37,6 @@ std::vector<std::string> SessionChecker::complete(std::string_view text_before_c
   for (Symbol& offer : workspace_->complete("", text_before_cursor, text_before_cursor.size()))
     names.push_back(std::move(offer.name));
   return names;
-}
-
-bool is_incomplete_entry(std::string_view text) {
-  return syntax::is_unfinished(text);
 }
 
 }  // namespace pipec

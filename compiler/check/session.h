@@ -17,7 +17,6 @@ class SessionChecker {
   struct Entry {
     std::optional<typed::Program> program;  // Of just this entry's statements. Absent if there are errors.
     std::string errors;                     // Rendered for standard error.
-    std::vector<std::string> functions;     // The names of those that the entry declares, in order.
   };
 
   SessionChecker();
@@ -36,8 +35,5 @@ class SessionChecker {
   int results_ = 0;
   bool latest_has_result_ = false;
 };
-
-/// Whether more lines must follow: a bracket, a comment or a raw string is open, or the last line goes on.
-bool is_incomplete_entry(std::string_view text);
 
 }  // namespace pipec

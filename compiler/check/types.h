@@ -15,7 +15,16 @@ using typed::TypeKind;
 using Types = std::vector<const Type*>;
 
 /// What a type must allow. A set of these is their bitwise or.
-enum Need : std::uint8_t { kNumber = 1, kKey = 2, kOrdered = 4, kData = 8, kAddable = 16 };
+enum Need : std::uint8_t {
+  kNumber = 1,
+  kKey = 2,
+  kOrdered = 4,
+  kData = 8,
+  kAddable = 16,
+  kFlat = 32,     // A record or a tuple of kCells: a row of CSV.
+  kCell = 64,     // A kScalar, or an Option of one.
+  kScalar = 128,  // A Bool, a number, a Date, a Timestamp or a String.
+};
 
 struct Generic : typed::TypeParameter {
   const Type* type = nullptr;

@@ -51,7 +51,6 @@ Workspace::Result Workspace::check(const SourceFile& source, Options options) {
 Workspace::Result Workspace::attempt(const SourceFile& source, Options options, check::Foresight& foresight) {
   checker_.diagnostics() = {};
   if (options.symbols != nullptr) *options.symbols = {};
-  checker_.attach(options.symbols, &foresight);
   Loading loading{.loaded = accepted_files_};
   const std::string own_path = canonical_path(source.path);
   loading.loaded[own_path] = nullptr;
@@ -59,15 +58,26 @@ Workspace::Result Workspace::attempt(const SourceFile& source, Options options, 
   loading.loaded.erase(own_path);
   latest_files_ = loading.loaded;
 
-  // A statement that was not parsed would leave its names unknown, so other errors wait until the syntax is
-  // right.
-  const bool is_parsed = loading.diagnostics.empty();
-  Result result{.sources = loading.sources};
-  if (is_parsed || options.symbols != nullptr)
-    result.program = checker_.check_modules(loading.modules, options.echo);
-  result.diagnostics = (is_parsed ? checker_.diagnostics() : loading.diagnostics).sorted();
-  checker_.attach(nullptr, nullptr);
+  Result result{.diagnostics = checker_.diagnostics().sorted(), .sources = loading.sources};
+  if (loading.all_is_doubtful && options.symbols == nullptr) return result;
+  checker_.set_circumstances({options.symbols, &foresight, std::move(loading.doubtful_names)});
+  result.program = checker_.check_modules(loading.modules, options.echo);
+  checker_.set_circumstances({});
+  if (!loading.all_is_doubtful) result.diagnostics = checker_.diagnostics().sorted();
   return result;
+}
+
+void Workspace::Loading::gather_doubts(const ast::Node& node) {
+  for (const ast::Node* child : node.children) {
+    if (child == nullptr) continue;
+    if (node.kind != ast::Kind::kError) {
+      gather_doubts(*child);
+    } else if (child->kind == ast::Kind::kName) {
+      doubtful_names.insert(child->text);
+    } else {
+      all_is_doubtful = true;
+    }
+  }
 }
 
 void Workspace::accept() {
@@ -108,15 +118,18 @@ std::vector<Diagnostic> Workspace::check_library() {
 const check::Module& Workspace::load(SourceFile source, const check::Module* previous, Loading& loading) {
   const SourceFile& file = sources_.emplace_back(std::move(source));
   loading.sources.push_back(&file);
-  const ast::Node& tree = syntax::parse(file, arena_, loading.diagnostics);
+  const ast::Node& tree = syntax::parse(file, arena_, checker_.diagnostics());
+  if (!checker_.diagnostics().empty()) loading.gather_doubts(tree);
 
   std::vector<const check::Module*> imports;
+  std::unordered_set<const check::Module*> seen;
   const auto add_import = [&](const check::Module* module) {
-    if (!std::ranges::contains(imports, module)) imports.push_back(module);
+    if (seen.insert(module).second) imports.push_back(module);
   };
   for (const ast::Node* statement : tree.children) {
-    const check::Module* import =
-        statement->kind == ast::Kind::kImport ? load_import(*statement, loading) : nullptr;
+    if (statement->kind != ast::Kind::kImport) continue;
+    const check::Module* import = load_import(*statement, loading);
+    loading.all_is_doubtful |= import == nullptr;
     if (import == nullptr) continue;
     add_import(import);
     std::ranges::for_each(import->imports, add_import);
@@ -129,14 +142,16 @@ const check::Module* Workspace::load_import(const ast::Node& import, Loading& lo
   const auto [entry, is_new] = loading.loaded.try_emplace(canonical_path(path));
   if (!is_new) {
     if (entry->second == nullptr) {
-      loading.diagnostics.error(import.span, "this file imports itself, directly or through others")
+      checker_.diagnostics()
+          .error(import.span, "this file imports itself, directly or through others")
           .hint("move what both need into a third file");
     }
     return entry->second;
   }
   const std::expected<std::string, std::string> bytes = read_import(path, loading.depth);
   if (!bytes) {
-    loading.diagnostics.error(import.span, fmt::format("cannot read {}: {}", path.string(), bytes.error()))
+    checker_.diagnostics()
+        .error(import.span, fmt::format("cannot read {}: {}", path.string(), bytes.error()))
         .hint("the path of an import is relative to the importing file");
     loading.loaded.erase(entry);
     return nullptr;

@@ -16,7 +16,7 @@ class Workspace {
   };
   struct Options {
     std::string_view echo;              // See `Checker::check_modules`.
-    check::Symbols* symbols = nullptr;  // If set, what could be parsed is checked even after a syntax error.
+    check::Symbols* symbols = nullptr;  // If set, what could be parsed is checked whatever is in doubt.
   };
 
   Workspace();
@@ -37,8 +37,11 @@ class Workspace {
     Loaded loaded;
     std::vector<check::Module*> modules;  // The new ones, in the order in which they run.
     std::vector<const SourceFile*> sources;
-    Diagnostics diagnostics;
     int depth = 0;
+    std::unordered_set<std::string_view> doubtful_names;
+    bool all_is_doubtful = false;  // A file could not be read, or its statements could not be told apart.
+
+    void gather_doubts(const ast::Node& node);
   };
 
   Result attempt(const SourceFile& source, Options options, check::Foresight& foresight);

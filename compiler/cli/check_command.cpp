@@ -9,7 +9,7 @@ class CheckCommand : public Command {
   void declare(CommandLine& line) override { line.positional("job", path_, "The .pipe file"); }
 
   int run() override {
-    // Planning finds the faults that show only once generic code is made concrete.
+    // Lowering finds the faults that show only once generic code is made concrete.
     emit_phase(checked_program(path_), Phase::kLineage, {});
     return 0;
   }

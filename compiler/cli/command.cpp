@@ -12,25 +12,10 @@
 namespace pipec {
 namespace {
 
-int run_reporting_errors(Command& command) {
-  try {
-    return command.run();
-  } catch (const RejectedProgram& rejected) {
-    fmt::print(stderr, "{}", rejected.errors);
-    return kUsageError;
-  } catch (const CompileError& error) {
-    fmt::print(stderr, "{}", error.what());
-    return kUsageError;
-  } catch (const rt::JobError& error) {
-    fmt::print(stderr, "{}", error.render());
-    return kJobFailed;
-  } catch (const std::invalid_argument& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
-    return kUsageError;
-  } catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
-    return kJobFailed;
-  }
+int run_and_flush(Command& command) {
+  const int status = command.run();
+  if (status == 0 && std::fflush(stdout) != 0) throw fmt::system_error(errno, "cannot write standard output");
+  return status;
 }
 
 std::string describe_misuse(const CLI::App* app, const CLI::Error& error) {
@@ -46,6 +31,30 @@ std::string describe_misuse(const CLI::App* app, const CLI::Error& error) {
 }
 
 }  // namespace
+
+int reporting_errors(const std::function<int()>& work) {
+  try {
+    return work();
+  } catch (const RejectedProgram& rejected) {
+    fmt::print(stderr, "{}", rejected.errors);
+    return kUsageError;
+  } catch (const CompileError& error) {
+    fmt::print(stderr, "{}", error.what());
+    return kUsageError;
+  } catch (const rt::JobError& error) {
+    fmt::print(stderr, "{}", error.render());
+    return kJobFailed;
+  } catch (const std::invalid_argument& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return kUsageError;
+  } catch (const std::bad_alloc&) {
+    fmt::print(stderr, "error: out of memory\n");
+    return kJobFailed;
+  } catch (const std::exception& error) {
+    fmt::print(stderr, "error: {}\n", error.what());
+    return kJobFailed;
+  }
+}
 
 void CommandLine::positional(const std::string& name, std::string& value, const std::string& help) {
   app_.add_option(name, value, help)->required()->type_name("");
@@ -116,7 +125,7 @@ int run_command_line(const std::vector<CommandEntry>& commands, std::string (*ve
   for (std::size_t i = 0; i < commands.size(); ++i) {
     if (!app.got_subcommand(commands[i].name)) continue;
     int status = 0;
-    rt::run_on_large_stack([&] { status = run_reporting_errors(*made[i]); });
+    rt::run_on_large_stack([&] { status = reporting_errors([&] { return run_and_flush(*made[i]); }); });
     return status;
   }
   fmt::print(stderr, "{}", app.help());

@@ -57,6 +57,9 @@ class Command {
   virtual int run() = 0;
 };
 
+/// Gives the status of `work`, or prints what it throws as `Command::run` says.
+int reporting_errors(const std::function<int()>& work);
+
 struct CommandEntry {
   const char* name;
   const char* summary;

@@ -7,7 +7,6 @@
 
 #include "compiler/cli/commands.h"
 #include "compiler/cli/source_files.h"
-#include "compiler/support/files.h"
 #include "compiler/tools/formatter.h"
 
 namespace pipec {
@@ -53,26 +52,23 @@ class FmtCommand : public Command {
 
   int run() override {
     int status = 0;
-    for (const std::string& path : pipe_files_under(paths_)) status = std::max(status, format_file(path));
+    for (const std::string& path : pipe_files_under(paths_))
+      status = std::max(status, reporting_errors([&] { return format_file(path); }));
     return status;
   }
 
  private:
   [[nodiscard]] int format_file(const std::string& path) const {
-    const std::expected<std::string, std::string> bytes = read_source_bytes(path);
-    if (!bytes) throw std::invalid_argument(fmt::format("cannot read {}: {}", path, bytes.error()));
-    const SourceFile file = make_source(path, *bytes);
+    const std::string bytes = read_source_file(path);
+    const SourceFile file = make_source(path, bytes);
     const auto formatted = format_source(file);
-    if (!formatted) {
-      fmt::print(stderr, "{}", render_for_terminal(formatted.error()));
-      return kUsageError;
-    }
+    if (!formatted) throw RejectedProgram{render_for_terminal(formatted.error())};
     if (*formatted == file.text) return 0;
     if (only_checks_) {
       fmt::print("{} is not formatted\n", path);
       return kNotFormatted;
     }
-    replace_file(path, with_line_ends_of(*bytes, *formatted));
+    replace_file(path, with_line_ends_of(bytes, *formatted));
     return 0;
   }
 

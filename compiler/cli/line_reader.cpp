@@ -7,10 +7,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cctype>
 #include <clocale>
 #include <cstdlib>
 #include <filesystem>
+
+#include "compiler/support/unicode.h"
 
 namespace pipec {
 namespace {
@@ -45,8 +46,7 @@ fs::path history_path() {
 }
 
 std::string_view last_name(std::string_view text) {
-  const auto is_part = [](unsigned char c) { return std::isalnum(c) != 0 || c == '_' || c >= 0x80; };
-  return {std::find_if_not(text.rbegin(), text.rend(), is_part).base(), text.end()};
+  return {std::find_if_not(text.rbegin(), text.rend(), is_name_byte).base(), text.end()};
 }
 
 std::string common_start(const std::vector<std::string>& names) {

@@ -23,6 +23,7 @@ class RunCommand : public Command {
   }
 
   int run() override {
+    if (!job_line_.empty() && job_line_[0] == "--") job_line_.erase(job_line_.begin());
     if (job_line_.empty()) throw std::invalid_argument("name the job to run, as in `pipec run job.pipe`");
     if (job_line_[0].starts_with('-'))
       throw std::invalid_argument("`pipec run` has no option " + job_line_[0]);

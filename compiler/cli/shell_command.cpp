@@ -8,7 +8,8 @@
 #include "compiler/cli/evaluator.h"
 #include "compiler/cli/job_flags.h"
 #include "compiler/cli/line_reader.h"
-#include "compiler/support/files.h"
+#include "compiler/cli/source_files.h"
+#include "compiler/syntax/entry.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec {
@@ -25,19 +26,6 @@ An entry goes on while a bracket is open or its line ends in an operator or a do
   :quit        leave, as Ctrl-D does
 )";
 
-std::string_view trimmed(std::string_view text) {
-  return rt::trim_spaces(text);
-}
-
-/// Whether a line belongs to the statement above it.
-bool continues_statement(std::string_view line) {
-  line = trimmed(line);
-  for (const std::string_view start : {".", "&&", "||", "??", "else ", "else{"}) {
-    if (line.starts_with(start)) return true;
-  }
-  return line == "else";
-}
-
 class Shell {
  public:
   explicit Shell(const JobFlags& flags) : session_(flags.job), evaluator_(session_, flags.compile) {}
@@ -51,7 +39,7 @@ class Shell {
                   : make_stream_reader();
     int status = 0;
     while (const std::optional<std::string> entry = read_entry()) {
-      const std::string_view text = trimmed(*entry);
+      const std::string_view text = rt::trim_spaces(*entry);
       if (text == ":quit" || text == ":q") break;
       if (text.empty()) continue;
       const int outcome = text.starts_with(':') ? obey(text) : evaluate("<shell>", *entry, true);
@@ -62,19 +50,20 @@ class Shell {
 
  private:
   std::optional<std::string> read_entry() {
-    std::string entry;
+    syntax::Entry entry;
     while (true) {
-      const bool complete = !entry.empty() && (entry.starts_with(':') || !is_incomplete_entry(entry));
-      if (complete && (entry.starts_with(':') || !reader_->has_more())) return entry;
+      const std::string& text = entry.text();
+      const bool is_whole = !text.empty() && !entry.is_unfinished();
+      if (text.starts_with(':') || (is_whole && !reader_->has_more())) return text;
 
-      Line line = ahead_ ? *std::exchange(ahead_, std::nullopt) : reader_->read(entry);
+      Line line = ahead_ ? *std::exchange(ahead_, std::nullopt) : reader_->read(text);
       if (line.kind == Line::Kind::kCancelled) return "";
-      if (line.kind == Line::Kind::kEnd && entry.empty()) return std::nullopt;
-      if (line.kind == Line::Kind::kEnd || (complete && !continues_statement(line.text))) {
+      if (line.kind == Line::Kind::kEnd && text.empty()) return std::nullopt;
+      if (line.kind == Line::Kind::kEnd || (is_whole && !syntax::continues_statement(line.text))) {
         ahead_ = std::move(line);
-        return entry;
+        return text;
       }
-      entry += line.text;
+      entry.add(line.text);
     }
   }
 
@@ -91,11 +80,8 @@ class Shell {
       fmt::print(stderr, "error: there is no command `{}`\nhint: see :help\n", command);
       return kUsageError;
     }
-    const std::string path(trimmed(command.substr(command.find(' '))));
-    const auto text = read_source_bytes(path);
-    if (text) return evaluate(path, *text, false);
-    fmt::print(stderr, "error: cannot read {}: {}\n", path, text.error());
-    return kUsageError;
+    const std::string path(rt::trim_spaces(command.substr(command.find(' '))));
+    return reporting_errors([&] { return evaluate(path, read_source_file(path), false); });
   }
 
   rt::Session session_;

@@ -1,8 +1,12 @@
 #include "compiler/cli/source_files.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 #include <stdexcept>
+
+#include "compiler/support/files.h"
 
 namespace pipec {
 
@@ -27,6 +31,12 @@ std::vector<std::string> pipe_files_under(const std::vector<std::string>& paths)
     std::sort(files.begin() + first, files.end());
   }
   return files;
+}
+
+std::string read_source_file(const std::string& path) {
+  std::expected<std::string, std::string> bytes = read_source_bytes(path);
+  if (!bytes) throw std::invalid_argument(fmt::format("cannot read {}: {}", path, bytes.error()));
+  return std::move(*bytes);
 }
 
 }  // namespace pipec

@@ -9,4 +9,7 @@ namespace pipec {
 /// path stands for the current folder. Throws std::invalid_argument if one does not exist.
 std::vector<std::string> pipe_files_under(const std::vector<std::string>& paths);
 
+/// The bytes of a source file. Throws std::invalid_argument if they cannot be read.
+std::string read_source_file(const std::string& path);
+
 }  // namespace pipec

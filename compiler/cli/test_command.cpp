@@ -7,11 +7,16 @@
 #include "compiler/cli/evaluator.h"
 #include "compiler/cli/job_flags.h"
 #include "compiler/cli/source_files.h"
-#include "compiler/support/files.h"
 #include "runtime/schedule/interrupt.h"
 
 namespace pipec {
 namespace {
+
+std::string statement_that_runs(const typed::Function& test) {
+  const std::string call = fmt::format("{}()", text_of(test.span));  // With any backquotes.
+  const bool gives_verdict = test.result->kind == typed::TypeKind::kBool;
+  return gives_verdict ? fmt::format(R"(if !{} {{ fail("the test gave false") }})", call) : call;
+}
 
 class TestCommand : public Command {
  public:
@@ -35,23 +40,21 @@ class TestCommand : public Command {
 
  private:
   void run_file(rt::Session& session, const std::string& path) {
-    const auto text = read_source_bytes(path);
-    if (!text) throw std::invalid_argument(fmt::format("cannot read {}: {}", path, text.error()));
     Evaluator evaluator(session, flags_.compile);
-    SessionChecker::Entry file = evaluator.checker().check(path, *text, false);
-
-    std::vector<std::string> tests = file.functions;
-    std::erase_if(tests, [this](const std::string& name) {
-      return !name.starts_with("test") || !name.contains(filter_);
-    });
-    if (file.program && tests.empty()) return;  // A job or a library, which must not run.
+    SessionChecker::Entry file = evaluator.checker().check(path, read_source_file(path), false);
+    std::vector<const typed::Function*> tests;
+    if (file.program) {
+      std::ranges::copy_if(file.program->functions, std::back_inserter(tests), [this](const auto* function) {
+        return function->name.starts_with("test") && function->name.contains(filter_);
+      });
+      if (tests.empty()) return;  // A job or a library, which must not run.
+    }
     if (const int status = evaluator.run(std::move(file)); status != 0) return record(path, status);
 
-    for (const std::string& name : tests) {
+    for (const typed::Function* test : tests) {
       if (status_ == rt::kInterruptedStatus) return;
-      const std::string call = fmt::format(R"(assert("${{{0}()}}" != "false", "{0} gave false"))", name);
-      record(fmt::format("{}: {}", path, name),
-             evaluator.run(evaluator.checker().check("<test>", call, false)));
+      record(fmt::format("{}: {}", path, test->name),
+             evaluator.run(evaluator.checker().check("<test>", statement_that_runs(*test), false)));
     }
   }
 

@@ -17,7 +17,7 @@ namespace pipec::ast {
 enum class Kind : std::uint8_t {
   kFile,      // statements...
   kSequence,  // items...
-  kError,     // A statement that could not be parsed.
+  kError,  // What could not be parsed: the names that it seems to declare, or a kWildcard if it may be any.
 
   kImport,         // "path"
   kJobParameter,   // "doc" parameter

@@ -9,6 +9,9 @@ namespace {
 
 using grammar::PipeLexer;
 
+/// The parser needs several hundred bytes for each token of a statement.
+constexpr std::size_t kMaxTokens = 2'000'000;
+
 /// Gives ANTLR one symbol a byte, so that invalid UTF-8 is no obstacle and positions are offsets.
 class ByteStream : public antlr4::ANTLRInputStream {
  public:
@@ -102,6 +105,11 @@ std::vector<Token> lex(const SourceFile& file, Diagnostics& diagnostics) {
                       .lexer_type = static_cast<std::uint16_t>(type),
                       .span = span,
                       .text = text_of(span)};
+    if (tokens.size() == kMaxTokens) {
+      diagnostics.error(span, fmt::format("a source file may hold at most {} tokens", kMaxTokens))
+          .hint("keep data in a file of its own, and read it with `csv` or `json`");
+      return tokens;
+    }
     if (type == PipeLexer::UNCLOSED_COMMENT) {
       diagnostics.error(span, "this comment is never closed").hint("end it with `*/`");
       return tokens;

@@ -53,7 +53,9 @@ void append_string_text(const Token& text, std::string& value, Diagnostics& diag
 
 std::string doc_above(Span declaration) {
   std::string_view above = std::string_view(declaration.file->text).substr(0, declaration.begin);
-  if (!pop_line(above).empty()) return "";
+  above = above.substr(0, above.find_last_not_of(" \t") + 1);
+  if (!above.ends_with('\n')) return "";
+  above.remove_suffix(1);
   std::vector<std::string_view> lines;
   for (std::string_view line = pop_line(above); line.starts_with("///"); line = pop_line(above)) {
     lines.push_back(line.substr(line.starts_with("/// ") ? 4 : 3));

@@ -73,9 +73,7 @@ class StatementRecovery : public antlr4::DefaultErrorStrategy {
   }
 
   void recover(antlr4::Parser* parser, std::exception_ptr error) override {
-    const antlr4::ParserRuleContext& rule = *parser->getContext();
-    if (rule.getRuleIndex() != P::RuleStatement && rule.getRuleIndex() != P::RuleFile)
-      std::rethrow_exception(error);
+    if (parser->getContext()->getRuleIndex() != P::RuleStatement) std::rethrow_exception(error);
     is_unwinding_ = false;
     skip_rest(*parser);
   }
@@ -84,6 +82,7 @@ class StatementRecovery : public antlr4::DefaultErrorStrategy {
   void finish_statement(antlr4::Parser& parser) {
     if (at_statement_end(parser)) return;
     report_unexpected(tokens_, position(parser), "the end of the statement", diagnostics_);
+    parser.getContext()->exception = std::make_exception_ptr(antlr4::InputMismatchException(&parser));
     skip_rest(parser);
   }
 
@@ -132,7 +131,8 @@ class RuleWatcher : public antlr4::tree::ParseTreeListener {
   std::uint32_t depth_ = 0;
 };
 
-const ast::Node& parse_tokens(std::span<const Token> tokens, ast::Arena& arena, Diagnostics& diagnostics) {
+std::vector<const ast::Node*> parse_statements(std::span<const Token> tokens, ast::Arena& arena,
+                                               Diagnostics& diagnostics) {
   std::vector<std::unique_ptr<antlr4::Token>> parser_tokens;
   parser_tokens.reserve(tokens.size());
   for (const Token& token : tokens)
@@ -148,46 +148,43 @@ const ast::Node& parse_tokens(std::span<const Token> tokens, ast::Arena& arena, 
   parser.addParseListener(&watcher);
   parser.getInterpreter<antlr4::atn::ParserATNSimulator>()->setPredictionMode(
       antlr4::atn::PredictionMode::SLL);
-  return build_tree(*parser.file(), tokens, arena, diagnostics);
+
+  std::vector<const ast::Node*> statements;
+  while (stream.LA(1) != antlr4::Token::EOF) {
+    statements.push_back(&build_tree(*parser.statement(), tokens, arena, diagnostics));
+    parser.getTreeTracker().reset();
+    if (stream.LA(1) == P::END) stream.consume();
+  }
+  return statements;
 }
 
 }  // namespace
 
 const ast::Node& parse(const SourceFile& file, ast::Arena& arena, Diagnostics& diagnostics) {
-  const auto empty_file = [&]() -> const ast::Node& {
-    return *arena.make(ast::Kind::kFile, {&file}, "", {});
+  const auto make = [&](ast::Kind kind, const std::vector<const ast::Node*>& children) {
+    return arena.make(kind, {&file}, "", children);
   };
+  // When the statements cannot be told apart, the file may declare anything.
+  const auto in_doubt = [&](std::vector<const ast::Node*> statements) -> const ast::Node& {
+    statements.insert(statements.begin(), make(ast::Kind::kError, {make(ast::Kind::kWildcard, {})}));
+    return *make(ast::Kind::kFile, statements);
+  };
+
   const std::size_t earlier_errors = diagnostics.size();
   std::vector<Token> tokens = lex(file, diagnostics);
-  if (diagnostics.size() > earlier_errors) return empty_file();
+  if (diagnostics.size() > earlier_errors) return in_doubt({});
   tokens = run_token_pass(file, std::move(tokens), diagnostics);
-
-  // What follows from unpaired brackets is not worth reading, but an editor can still use the tree.
-  Diagnostics consequences;
   try {
-    return parse_tokens(tokens, arena, diagnostics.size() > earlier_errors ? consequences : diagnostics);
+    if (diagnostics.size() == earlier_errors)
+      return *make(ast::Kind::kFile, parse_statements(tokens, arena, diagnostics));
+    // What follows from unpaired brackets is not worth reading, but an editor can still use the tree.
+    Diagnostics consequences;
+    return in_doubt(parse_statements(tokens, arena, consequences));
   } catch (const TooDeep& excess) {
     diagnostics.error(excess.span, "this expression is too long or too deeply nested")
         .hint("name some of its parts with `let`");
-    return empty_file();
+    return in_doubt({});
   }
-}
-
-bool is_unfinished(std::string_view text) {
-  const SourceFile file = make_source("", text);
-  Diagnostics diagnostics;
-  std::vector<Token> tokens = lex(file, diagnostics);
-  if (!diagnostics.empty()) {
-    // Of the things that can be left open, a comment and a raw string may span lines.
-    const Span opener = diagnostics.sorted().front().span;
-    const std::string_view before = std::string_view(file.text).substr(0, opener.begin);
-    return text_of(opener) == "/*" || before.ends_with('r') || before.ends_with('#');
-  }
-  std::erase_if(tokens, [](const Token& token) {
-    return token.kind == TokenKind::kComment || token.kind == TokenKind::kLineEnd;
-  });
-  return std::ranges::count_if(tokens, &Token::opens) > std::ranges::count_if(tokens, &Token::closes) ||
-         (!tokens.empty() && continues_after(tokens.back()));
 }
 
 }  // namespace pipec::syntax

@@ -8,7 +8,4 @@ namespace pipec::syntax {
 /// Always gives a tree, in which a statement with a syntax error is a kError node.
 const ast::Node& parse(const SourceFile& file, ast::Arena& arena, Diagnostics& diagnostics);
 
-/// Whether more lines must follow: a bracket or a comment is open, or the last line goes on.
-bool is_unfinished(std::string_view text);
-
 }  // namespace pipec::syntax

@@ -14,10 +14,6 @@ using Tokens = std::vector<Token>;
 
 constexpr std::size_t kMaxBracketDepth = 200;
 
-bool is_blank(const Token& token) {
-  return token.kind == TokenKind::kLineEnd || token.kind == TokenKind::kComment;
-}
-
 /// A token that takes no room in the source.
 Token marker(TokenKind kind, const SourceFile* file, std::uint32_t offset, std::uint32_t depth) {
   return {.kind = kind, .depth = depth, .span = {file, offset, offset}};
@@ -26,10 +22,11 @@ Token marker(TokenKind kind, const SourceFile* file, std::uint32_t offset, std::
 /// Leaves at most one line end between two other tokens. A comment that spans lines counts as one.
 Tokens drop_comments(const Tokens& tokens) {
   Tokens result;
+  result.reserve(tokens.size());
   for (const Token& token : tokens) {
-    if (!is_blank(token)) {
+    if (!token.is_blank()) {
       result.push_back(token);
-    } else if (token.text.contains('\n') && !result.empty() && !is_blank(result.back())) {
+    } else if (token.text.contains('\n') && !result.empty() && !result.back().is_blank()) {
       result.push_back(marker(TokenKind::kLineEnd, token.span.file, result.back().span.end, 0));
     }
   }
@@ -47,6 +44,7 @@ class BracketPairer {
       : diagnostics_(diagnostics), earlier_errors_(diagnostics.size()) {}
 
   Tokens run(const Tokens& tokens) {
+    result_.reserve(tokens.size());
     for (const Token& token : tokens) {
       if (token.closes()) {
         close(token);
@@ -111,6 +109,7 @@ class BracketPairer {
 /// commas.
 Tokens settle_separators(const Tokens& tokens) {
   Tokens ended;
+  ended.reserve(tokens.size() + 1);
   std::vector<bool> holds_statements = {true};
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     Token token = tokens[i];
@@ -218,7 +217,7 @@ void rename_keyword_fields(Tokens& tokens) {
   const Token* previous = nullptr;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     Token& token = tokens[i];
-    if (is_blank(token)) continue;
+    if (token.is_blank()) continue;
     if (token.kind == TokenKind::kKeyword && previous != nullptr) {
       const auto next_is = [&](std::string_view symbol) {
         return i + 1 < tokens.size() && tokens[i + 1].is(symbol);
@@ -243,7 +242,9 @@ bool continues_before(const Token& token) {
 
 Tokens run_token_pass(const SourceFile& file, Tokens tokens, Diagnostics& diagnostics) {
   rename_keyword_fields(tokens);
-  tokens = settle_separators(BracketPairer(diagnostics).run(drop_comments(tokens)));
+  tokens = drop_comments(tokens);
+  tokens = BracketPairer(diagnostics).run(tokens);
+  tokens = settle_separators(tokens);
   tokens.push_back(marker(TokenKind::kEndOfFile, &file, tokens.empty() ? 0 : tokens.back().span.end, 0));
   return mark_constructs(tokens);
 }

@@ -46,6 +46,7 @@ struct Token {
     return is("(") || is("[") || is("{") || is("${") || kind == TokenKind::kTypeBracket;
   }
   [[nodiscard]] bool closes() const { return is(")") || is("]") || is("}"); }
+  [[nodiscard]] bool is_blank() const { return kind == TokenKind::kLineEnd || kind == TokenKind::kComment; }
   /// Whether an expression can end with it.
   [[nodiscard]] bool ends_operand() const {
     return kind == TokenKind::kName || kind == TokenKind::kNumber || kind == TokenKind::kRawString ||

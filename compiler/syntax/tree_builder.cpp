@@ -22,21 +22,16 @@ class TreeBuilder {
   TreeBuilder(std::span<const Token> tokens, ast::Arena& arena, Diagnostics& diagnostics)
       : tokens_(tokens), arena_(arena), diagnostics_(diagnostics) {}
 
-  const Node* build(P::FileContext& rule) {
-    return make(Kind::kFile, tokens_.back().span, all(rule.statement()));
-  }
-
- private:
-  // Declarations
-
   const Node* build(P::StatementContext& rule) {
     const Span span = span_of(rule);
-    if (rule.exception) return make(Kind::kError, span);
+    if (rule.exception) return make(Kind::kError, span, names_declared_at(rule.start->getTokenIndex()));
     if (auto* expression = rule.expression()) return build(*expression);
     if (auto* import = rule.importFile()) return build(*import);
     const std::string doc = doc_above(span);
-    if (auto* job = rule.jobParameter())
-      return make(Kind::kJobParameter, span, {build(*job->parameter())}, doc);
+    if (auto* job = rule.jobParameter()) {
+      const NodeList parts = {name(job->NAME()), build(*job->type()), optional(job->expression())};
+      return make(Kind::kJobParameter, span, {make(Kind::kParameter, span, parts)}, doc);
+    }
 
     NodeList attribute_nodes;
     for (auto* attribute : rule.ATTRIBUTE()) attribute_nodes.push_back(build_attribute(token(attribute)));
@@ -65,6 +60,27 @@ class TreeBuilder {
         doc);
   }
 
+ private:
+  // Declarations
+
+  /// Of a statement with a syntax error. Two names in a row are another language's way to declare: `val x`.
+  NodeList names_declared_at(std::size_t start) {
+    const Token& first = tokens_[start];
+    const bool takes_pattern = first.is("let") || first.is("var") || first.text == "val";
+    const bool declares = takes_pattern || first.is("param") || first.is("fn") || first.is("record") ||
+                          (first.kind == TokenKind::kName && tokens_[start + 1].kind == TokenKind::kName);
+    if (!declares) return {};
+    NodeList names;
+    for (const Token& word : tokens_.subspan(start + 1)) {
+      if (word.kind == TokenKind::kName) {
+        names.push_back(make(Kind::kName, word.span, {}, name_value(word)));
+      } else if (!takes_pattern || word.is("=") || word.is(":") || word.kind == TokenKind::kEnd) {
+        break;
+      }
+    }
+    return names;
+  }
+
   const Node* build_attribute(const Token& attribute) {
     const std::string_view text = attribute.text.substr(1);
     const std::size_t open = text.find('(');
@@ -78,7 +94,7 @@ class TreeBuilder {
     const Node* path = build(*rule.string());
     if (path->kind == Kind::kString) return make(Kind::kImport, path->span, {}, path->text);
     diagnostics_.error(path->span, "the path of an import must be plain text, with no `${}`");
-    return make(Kind::kError, path->span);
+    return make(Kind::kError, path->span, {make(Kind::kWildcard, path->span)});
   }
 
   const Node* build(P::FieldContext& rule) {
@@ -86,8 +102,8 @@ class TreeBuilder {
   }
 
   const Node* build(P::ParameterContext& rule) {
-    return make(Kind::kParameter, span_of(rule),
-                {name(rule.NAME()), build(*rule.type()), optional(rule.expression())});
+    const Node* label = make(Kind::kName, span_of(*rule.name()), {}, name_value(token(rule.start)));
+    return make(Kind::kParameter, span_of(rule), {label, build(*rule.type()), optional(rule.expression())});
   }
 
   const Node* build(P::TypeParameterContext& rule) {
@@ -353,9 +369,9 @@ class TreeBuilder {
 
 }  // namespace
 
-const Node& build_tree(P::FileContext& file, std::span<const Token> tokens, ast::Arena& arena,
+const Node& build_tree(P::StatementContext& statement, std::span<const Token> tokens, ast::Arena& arena,
                        Diagnostics& diagnostics) {
-  return *TreeBuilder(tokens, arena, diagnostics).build(file);
+  return *TreeBuilder(tokens, arena, diagnostics).build(statement);
 }
 
 }  // namespace pipec::syntax

@@ -15,8 +15,8 @@ struct TooDeep {
   Span span;
 };
 
-/// Turns ANTLR's parse tree, which was made from `tokens`, into the syntax tree.
-const ast::Node& build_tree(grammar::PipeParser::FileContext& file, std::span<const Token> tokens,
+/// Turns ANTLR's parse tree of a statement, which was made from `tokens`, into the syntax tree.
+const ast::Node& build_tree(grammar::PipeParser::StatementContext& statement, std::span<const Token> tokens,
                             ast::Arena& arena, Diagnostics& diagnostics);
 
 }  // namespace pipec::syntax

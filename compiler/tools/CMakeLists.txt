@@ -1,5 +1,5 @@
 pipe_compiler_library(pipe_tools DEPENDS pipe_check)
-target_link_libraries(pipe_tools PRIVATE LLVMSupportLSP)
+target_link_libraries(pipe_tools PRIVATE pipe_runtime LLVMSupportLSP)
 pipe_use_llvm(pipe_tools support)
 # It waits on a person, and its templates are slow to optimise.
 set_source_files_properties(language_server.cpp PROPERTIES COMPILE_OPTIONS -O1)

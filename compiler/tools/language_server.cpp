@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "compiler/check/front_end.h"
 #include "compiler/support/unicode.h"
@@ -23,9 +24,9 @@ int utf16_length(const Character& character) {
   return character.code_point > 0xffff ? 2 : 1;
 }
 
-lsp::Position position_at(std::string_view text, std::size_t offset) {
-  text = text.substr(0, offset);
-  lsp::Position position(static_cast<int>(std::ranges::count(text, '\n')));
+lsp::Position position_at(const SourceFile& file, std::uint32_t offset) {
+  lsp::Position position(line_of({&file, offset}) - 1);
+  std::string_view text = std::string_view(file.text).substr(0, offset);
   for (text.remove_prefix(text.rfind('\n') + 1); !text.empty();) {
     const Character character = first_character(text);
     position.character += utf16_length(character);
@@ -46,7 +47,7 @@ std::size_t offset_at(std::string_view text, lsp::Position position) {
 }
 
 lsp::Range range_of(Span span) {
-  return {position_at(span.file->text, span.begin), position_at(span.file->text, span.end)};
+  return {position_at(*span.file, span.begin), position_at(*span.file, span.end)};
 }
 
 /// The library is inside the executable, so an editor cannot open it.
@@ -154,7 +155,7 @@ class Server {
   void analyse(const lsp::URIForFile& uri, std::int64_t version, std::string_view text) {
     const Analysis& analysis = (documents_[uri] = {version, analyse_source(uri.file().str(), text)}).analysis;
     lsp::PublishDiagnosticsParams report(uri, version);
-    for (const Diagnostic& error : analysis.diagnostics)
+    for (const Diagnostic& error : analysis.diagnostics | std::views::take(Diagnostics::kMaxErrors))
       report.diagnostics.push_back(convert(error, analysis.file));
     publish_(report);
   }
@@ -191,7 +192,7 @@ class Server {
     if (const Analysis* analysis = find(params.textDocument)) {
       const std::string& text = analysis->file->text;
       const std::string formatted = format_source(*analysis->file).value_or(text);
-      if (formatted != text) edits.push_back({{{}, position_at(text, text.size())}, formatted});
+      if (formatted != text) edits.push_back({{{}, position_at(*analysis->file, text.size())}, formatted});
     }
     reply(edits);
   }

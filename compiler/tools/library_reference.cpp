@@ -13,7 +13,7 @@ constexpr std::string_view kIntroduction = R"(# The standard library
 
 Every function here is in scope in every program. `f(a, b)` and `a.f(b)` are the same call, and an argument may be
 given by the name of its parameter. [The language reference](language.md#generic-functions) explains the bounds
-`Number`, `Key`, `Ordered`, `Data` and `Iterable`. A default of `AUTOMATIC` is chosen from the program and its input.
+`Number`, `Key`, `Ordered`, `Data`, `Flat` and `Iterable`. A default of `AUTOMATIC` is chosen from the program and its input.
 
 This page is generated from the comments in `stdlib/` by `./dev build library_reference`.
 )";

@@ -2,8 +2,11 @@
 
 #include <functional>
 
+#include "compiler/check/describe.h"
 #include "compiler/check/front_end.h"
 #include "compiler/check/session.h"
+#include "compiler/syntax/entry.h"
+#include "runtime/abi/type.h"
 
 namespace pipec {
 namespace {
@@ -26,6 +29,22 @@ testing::AssertionResult is_refused(const std::string& source, std::string_view 
 // A job checks only the functions that it uses, so nothing else would notice an error in the others.
 TEST(Library, HasNoErrors) {
   EXPECT_EQ(check_library(), "");
+}
+
+// Lowering turns one into the other by its number.
+TEST(Types, HaveTheKindsOfTheRuntime) {
+  for (const char* name : {"Unit", "Bool", "Int", "Float", "Date", "Timestamp", "String", "Option[Int]",
+                           "List[Int]", "Map[Int, Int]", "Set[Int]", "Desc[Int]", "RDD[Int]"}) {
+    const std::string_view head = std::string_view(name).substr(0, std::string_view(name).find('['));
+    EXPECT_EQ(typed::name_of(static_cast<typed::TypeKind>(rt::Type::parse(name)->kind)), head);
+  }
+  EXPECT_EQ(static_cast<typed::TypeKind>(rt::Kind::kTuple), typed::TypeKind::kTuple);
+}
+
+TEST(Places, AreRightFarIntoAFileAndALine) {
+  const std::string text = repeated(300, "1\n") + repeated(300, "\"é\";") + "\"a://b:secret@c\" + x";
+  EXPECT_TRUE(is_refused(text, "job.pipe:301:1220: error: there is no `x` here\n  ..."));
+  EXPECT_TRUE(is_refused(text, "\"a://b:******@c\" + x\n"));
 }
 
 TEST(Limits, LongProgramsAreAccepted) {
@@ -76,10 +95,21 @@ TEST(Limits, DefaultsThatDoubleAreRefused) {
   EXPECT_TRUE(is_refused("fn f0(): Int = 1\n" + repeated(40, functions), "too large to compile"));
 }
 
+TEST(Limits, FunctionsThatEachReadAllGlobalsAreRefused) {
+  const auto functions = [](auto n, auto previous) {
+    return "let g" + n + " = 1\nfn f" + n + "(): Int = g" + n + " + f" + previous + "()\n";
+  };
+  EXPECT_TRUE(is_refused("fn f0(): Int = 1\n" + repeated(1500, functions), "too many top-level values"));
+}
+
+TEST(Limits, TooManyTokensAreRefused) {
+  EXPECT_TRUE(is_refused(std::string(2'000'001, ';'), "at most 2000000 tokens"));
+}
+
 TEST(Session, SeesOnlyTheEntriesThatWereKept) {
   SessionChecker session;
-  EXPECT_EQ(session.check("shell", "record Sale { price: Int }\nfn cost(s: Sale) = s.price", true).functions,
-            std::vector<std::string>{"cost"});
+  EXPECT_EQ(session.check("shell", "record Sale { price: Int }\nfn cost(s: Sale) = s.price", true).errors,
+            "");
   session.keep();
   EXPECT_EQ(session.check("shell", "let lost = 1", true).errors, "");
   EXPECT_EQ(session.check("shell", "cost(Sale(2))", true).errors, "");
@@ -91,11 +121,20 @@ TEST(Session, SeesOnlyTheEntriesThatWereKept) {
             (std::vector<std::string>{"price", "print", "println"}));
 }
 
+bool goes_on(std::initializer_list<std::string> lines) {
+  syntax::Entry entry;
+  for (const std::string& line : lines) entry.add(line + '\n');
+  return entry.is_unfinished();
+}
+
 TEST(Session, KnowsWhenAnEntryGoesOn) {
-  for (const char* text : {"fn f() {", "[1,", "1 +", "rows.", "/* a", "r\"a", "let x ="})
-    EXPECT_TRUE(is_incomplete_entry(text)) << text;
-  for (const char* text : {"", "1 // (", "\"(\"", "\"open", "1)", "fn f() {}"})
-    EXPECT_FALSE(is_incomplete_entry(text)) << text;
+  for (const char* line : {"fn f() {", "[1,", "1 +", "rows.", "/* a", "r\"a", "let x ="})
+    EXPECT_TRUE(goes_on({line})) << line;
+  for (const char* line : {"", "1 // (", "\"(\"", "(\"open", "1)", "fn f() {}"})
+    EXPECT_FALSE(goes_on({line})) << line;
+  EXPECT_TRUE(goes_on({"1 +", "// two", ""}));
+  EXPECT_TRUE(goes_on({"f(r\"", ")", "\""}));
+  EXPECT_FALSE(goes_on({"f(/*", "(", "*/", ")"}));
 }
 
 }  // namespace
