@@ -93,6 +93,10 @@ bool memory_has_run_short() {
   return budget().has_run_short;
 }
 
+bool memory_is_plentiful() {
+  return budget().used < budget().limit / 4 * 3;
+}
+
 void offer_to_budget(std::weak_ptr<Reclaimable> holder) {
   budget().offers.push(std::move(holder));
 }

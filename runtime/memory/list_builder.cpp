@@ -1,13 +1,8 @@
 #include "runtime/memory/list_builder.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
-#include <thread>
 
+#include "runtime/memory/mapping_sweeper.h"
 #include "runtime/memory/spill_file.h"
 
 namespace pipec::rt {
@@ -22,38 +17,20 @@ class ListBuilder::MappedItems final : private RowSink {
         file_(bytes_),
         mapping_(file_.map()),
         next_item_(reinterpret_cast<Word*>(mapping_)),
-        next_heap_(mapping_ + count_ * layout_.row_bytes()) {
+        next_heap_(mapping_ + count_ * layout_.row_bytes()),
+        sweeper_({mapping_, bytes_}) {
     items.read(items.all(), *this);
-    sweeper_ = std::jthread([this](const std::stop_token& stop) { sweep_until(stop); });
   }
 
   List list() const { return {{mapping_, count_}}; }
 
  private:
   bool push(Batch batch) override {
-    constexpr std::size_t kSweepBytes = 8 << 20;
-    const std::size_t written =
-        (reinterpret_cast<std::byte*>(next_item_) - mapping_) + (next_heap_ - mapping_);
-    if (written >= next_sweep_) {
-      sweep();
-      next_sweep_ = written + kSweepBytes;
-    }
     Word* item = next_item_;
     next_item_ = std::copy_n(batch.rows, batch.count * layout_.words(), item);
     if (!layout_.has_heap(batch)) return true;
     for (; item != next_item_; item += layout_.words()) next_heap_ = layout_.flatten(item, next_heap_);
     return true;
-  }
-
-  /// The kernel would keep all that was ever touched resident, until the whole machine ran short.
-  void sweep() const { madvise(mapping_, bytes_, MADV_DONTNEED); }
-
-  void sweep_until(const std::stop_token& stop) const {
-    constexpr std::chrono::milliseconds kPeriod(2);
-    std::mutex mutex;
-    std::unique_lock lock(mutex);
-    std::condition_variable_any timer;
-    while (!timer.wait_for(lock, stop, kPeriod, [&] { return stop.stop_requested(); })) sweep();
   }
 
   RowLayout layout_;
@@ -63,8 +40,7 @@ class ListBuilder::MappedItems final : private RowSink {
   std::byte* mapping_;
   Word* next_item_;
   std::byte* next_heap_;
-  std::size_t next_sweep_ = 0;
-  std::jthread sweeper_;
+  MappingSweeper sweeper_;
 };
 
 ListBuilder::ListBuilder(const Type* item) : in_memory_(item) {}

@@ -7,8 +7,6 @@
 namespace pipec::rt {
 namespace {
 
-constexpr std::size_t kMessageBytes = 1 << 20;
-
 /// With the packing and the index after it, this is a part's description.
 struct PartHeader {
   std::uint64_t index_bytes;
@@ -88,31 +86,13 @@ std::string encode_whole(const Runs& runs) {
 
 RunsPtr decode_whole(const Type* type, std::string_view message) {
   Runs::Pages pages;
-  decode_pages(message, RowLayout(type), pages);
-  return std::make_shared<Runs>(type, 1, std::move(pages));
-}
-
-void encode_runs(const Runs& runs, BucketRange buckets, MessageSink& sink) {
-  std::string message;
-  for (const auto& page : runs.pages()) {
-    const Slices slices = page->slices().within(buckets);
-    if (slices.empty()) continue;
-    if (!message.empty() && message.size() + slices.bytes() > kMessageBytes) {
-      sink.send(std::exchange(message, {}));
-    }
-    const OutgoingPart part(*page, slices);
-    part.append_description(message);
-    part.append_contents(message);
-  }
-  if (!message.empty()) sink.send(std::move(message));
-}
-
-void decode_pages(std::string_view message, const RowLayout& layout, Runs::Pages& pages) {
+  const RowLayout layout(type);
   while (!message.empty()) {
     IncomingPart part(message);
     part.take_contents(message);
     pages.push_back(std::move(part).into_page(layout));
   }
+  return std::make_shared<Runs>(type, 1, std::move(pages));
 }
 
 }  // namespace pipec::rt

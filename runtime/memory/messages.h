@@ -54,7 +54,4 @@ class IncomingPart {
 std::string encode_whole(const Runs& runs);
 RunsPtr decode_whole(const Type* type, std::string_view message);
 
-/// Adds the pages in one message from `encode_runs`.
-void decode_pages(std::string_view message, const RowLayout& layout, Runs::Pages& pages);
-
 }  // namespace pipec::rt

@@ -12,6 +12,9 @@ class Reclaimable {
   virtual void reclaim() = 0;
 };
 
+/// Whether nothing is likely to be reclaimed soon.
+bool memory_is_plentiful();
+
 /// The oldest offer is taken first.
 void offer_to_budget(std::weak_ptr<Reclaimable> holder);
 

@@ -5,12 +5,18 @@
 
 namespace pipec::rt {
 
-bool RowArray::push(Batch batch) {
+bool RowArray::push_borrowed(Batch batch) {
   if ((count_ + batch.count) * layout_.row_bytes() > rows_.size()) {
     reserve(std::max(count_ + batch.count, 2 * count_));
   }
-  Word* row = rows_.data<Word>() + count_ * layout_.words();
-  std::copy_n(batch.rows, batch.count * layout_.words(), row);
+  std::copy_n(batch.rows, batch.count * layout_.words(), rows_.data<Word>() + count_ * layout_.words());
+  count_ += batch.count;
+  return true;
+}
+
+bool RowArray::push(Batch batch) {
+  push_borrowed(batch);
+  Word* row = rows_.data<Word>() + (count_ - batch.count) * layout_.words();
   if (layout_.has_heap(batch)) {
     for (std::size_t left = batch.count; left > 0;) {
       const RowLayout::Flattened done = layout_.flatten(row, left, free_heap_, nullptr);
@@ -21,7 +27,6 @@ bool RowArray::push(Batch batch) {
       if (left > 0) open_chunk(layout_.heap_bytes(row));
     }
   }
-  count_ += batch.count;
   return true;
 }
 

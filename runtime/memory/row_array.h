@@ -16,6 +16,8 @@ class RowArray final : public RowSink {
   explicit RowArray(const Type* type) : layout_(type) {}
 
   bool push(Batch batch) override;
+  /// Copies only the rows. The caller keeps what they point to in place.
+  bool push_borrowed(Batch batch);
   void reserve(std::size_t rows);
   /// Keeps memory for the next rows.
   void clear();

@@ -1,6 +1,5 @@
 #include <utility>
 
-#include "runtime/memory/messages.h"
 #include "runtime/memory/runs.h"
 #include "runtime/memory/staging.h"
 
@@ -45,11 +44,6 @@ void RunsWriter::gather(Batch batch, std::size_t stride) {
 
 void RunsWriter::scatter(Batch batch, const std::uint32_t* bucket_of_row) {
   state_->add(batch, state_->staging.layout().words(), bucket_of_row, 0);
-}
-
-void RunsWriter::add_encoded(std::string_view message) {
-  state_->seal();
-  decode_pages(message, state_->staging.layout(), state_->pages);
 }
 
 RunsPtr RunsWriter::finish() {

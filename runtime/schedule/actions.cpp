@@ -1,4 +1,6 @@
 // The actions and persistence calls that all others in the library are made of.
+#include "runtime/schedule/actions.h"
+
 #include <algorithm>
 #include <numeric>
 
@@ -66,6 +68,18 @@ List list_of(const Type* type, std::vector<RunsPtr> partitions, std::size_t most
   return list;
 }
 
+std::int64_t count(Node& node) {
+  if (has_effects(node) && !node.state->is_complete()) return count_and_print(node);
+  const std::vector<std::int64_t> counts = count_each_partition(node, /*order_matters=*/false);
+  return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
+}
+
+}  // namespace
+
+List collect(Node& node) {
+  return list_of(node.row_type, gather_partitions(node));
+}
+
 List take(Node& node, std::size_t wanted) {
   std::vector<RunsPtr> partitions;
   std::size_t missing = wanted;
@@ -82,29 +96,10 @@ List take(Node& node, std::size_t wanted) {
   return list_of(node.row_type, std::move(partitions), wanted);
 }
 
-std::int64_t count(Node& node) {
-  if (has_effects(node) && !node.state->is_complete()) return count_and_print(node);
-  const std::vector<std::int64_t> counts = count_each_partition(node, /*order_matters=*/false);
-  return std::accumulate(counts.begin(), counts.end(), std::int64_t{0});
-}
-
-/// Runs an action. An error that has no place of its own gets the action's.
-template <typename Action>
-auto at_site(Site site, Action action) {
-  try {
-    return action();
-  } catch (JobError& error) {
-    if (error.site.empty() && site != nullptr) error.site = site;
-    throw;
-  }
-}
-
-}  // namespace
-
 extern "C" {
 
-void pipe_rdd_collect(List* result, const Type* row, const Reference* rows, Site site) {
-  *result = at_site(site, [&] { return list_of(row, gather_partitions(*node_of(*rows))); });
+void pipe_rdd_collect(List* result, const Type* /*row*/, const Reference* rows, Site site) {
+  *result = at_site(site, [&] { return collect(*node_of(*rows)); });
 }
 
 void pipe_rdd_take(List* result, const Type* /*row*/, const Reference* rows, std::int64_t n, Site site) {

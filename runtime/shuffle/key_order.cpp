@@ -74,6 +74,14 @@ void KeyOrder::digits(Place place, Batch rows, std::size_t row_words, const std:
   }
 }
 
+void KeyOrder::first_digits(Batch rows, std::size_t row_words, Word* out) const {
+  if (key_->leaves.empty()) {
+    std::fill_n(out, rows.count, 0);
+  } else {
+    digits(first(), rows, row_words, nullptr, out);
+  }
+}
+
 bool KeyOrder::is_sorted(Batch rows, std::size_t row_words) const {
   if (key_->leaves.empty()) return true;
   // Digits settle most pairs of numbers, but few of Strings, whose neighbours share their start.

@@ -59,6 +59,8 @@ class KeyOrder {
 
   /// Writes the digits of rows `picks[0]`, `picks[1]`, ..., or of consecutive rows if `picks` is null.
   void digits(Place place, Batch rows, std::size_t row_words, const std::uint32_t* picks, Word* out) const;
+  /// The first digits of consecutive rows, which are zero for a key with no leaves.
+  void first_digits(Batch rows, std::size_t row_words, Word* out) const;
   Word digit(Place place, const Word* row) const;
 
   int compare(const Word* left, const Word* right) const {

@@ -1,6 +1,7 @@
 #include "runtime/shuffle/pile.h"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
 
 #include "runtime/schedule/interrupt.h"
@@ -41,6 +42,18 @@ Pile scatter_again(const Pile& pile, const Type* key, Radix radix) {
   Pile result;
   result.append(inputs, {0, radix.count});
   return result;
+}
+
+/// Twice what a middling bucket weighs, if there are enough of them to tell.
+std::size_t twice_the_median(const Pile& pile, Radix radix,
+                             const std::function<std::size_t(const Pile&)>& weigh) {
+  constexpr std::uint32_t kFewestBuckets = 4;
+  if (radix.count < kFewestBuckets) return SIZE_MAX;
+  std::vector<std::size_t> weights;
+  for (std::uint32_t index = 0; index < radix.count; ++index) weights.push_back(weigh(pile.bucket(index)));
+  const auto middle = weights.begin() + radix.count / 2;
+  std::ranges::nth_element(weights, middle);
+  return 2 * *middle;
 }
 
 }  // namespace
@@ -141,17 +154,22 @@ bool PileCutter::cut(const Pile& pile, Radix radix, std::size_t weight_bound) co
   if (pile.parts().empty()) return true;
   if (weigh(pile) <= kIdealPile) return visit(pile);
 
+  // Keys spread evenly, so a bucket that weighs far more than its share has a hot key, which no cut would
+  // part.
+  std::optional<std::size_t> bound_by_peers;
   for (std::uint32_t index = 0; index < radix.count; ++index) {
     pipe_check_interrupt();
     const Pile bucket = pile.bucket(index);
     if (bucket.parts().empty()) continue;
-    const std::size_t weight = std::min(weigh(bucket), weight_bound);
+    std::size_t weight = std::min(weigh(bucket), weight_bound);
+    if (weight > kHeaviestPile) {
+      if (!bound_by_peers) bound_by_peers = twice_the_median(pile, radix, weigh);
+      weight = std::min(weight, *bound_by_peers);
+    }
     if (weight <= kHeaviestPile) {
       if (!visit(bucket)) return false;
       continue;
     }
-    // Keys spread evenly, so a piece that weighs far more than its share has a hot key, which no cut would
-    // part.
     const Radix finer = radix.refined(std::min(weight / kIdealPile, kMostPieces));
     if (!cut(scatter_again(bucket, key, finer), finer, 2 * weight / finer.count)) return false;
   }

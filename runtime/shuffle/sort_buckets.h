@@ -5,6 +5,7 @@
 #include "runtime/memory/row_array.h"
 #include "runtime/memory/runs.h"
 #include "runtime/shuffle/key_order.h"
+#include "runtime/shuffle/sort_output.h"
 #include "runtime/shuffle/sort_radix.h"
 
 namespace pipec::rt {
@@ -17,26 +18,20 @@ class BucketSorter {
   /// The size of bucket that it sorts best.
   static constexpr std::size_t kBucketBytes = 384 << 10;
 
-  /// Of each row, `sink` gets the last `output_words`.
-  BucketSorter(const Type* row_type, const KeyOrder& order, std::size_t output_words, RowSink& sink);
+  BucketSorter(const Type* row_type, const KeyOrder& order, SortOutput& output);
 
   /// Gives false if the sink stopped.
   bool sort(const Runs& runs, BucketRange buckets);
 
  private:
-  bool sort_bucket(BucketReader& reader, std::uint32_t bucket);
+  /// If `is_pinned`, what the rows point to stays where it is.
+  bool sort_bucket(BucketReader& reader, std::uint32_t bucket, bool is_pinned);
   bool sort_by_ranges(BucketReader& reader, std::uint32_t bucket, std::size_t bytes);
-  bool is_sorted(BucketReader& reader, std::uint32_t bucket) const;
-  bool emit_as_it_is(BucketReader& reader, std::uint32_t bucket);
-  /// Pushes rows `picks[0]`, `picks[1]`, ..., or consecutive rows if `picks` is null.
-  bool emit(Batch rows, const std::uint32_t* picks);
 
   KeyOrder order_;
-  std::size_t output_words_;
-  RowSink& sink_;
+  SortOutput& output_;
   RowArray rows_;
   RadixSorter sorter_;
-  Buffer output_;
 };
 
 }  // namespace pipec::rt

@@ -1,4 +1,5 @@
-// The sorts. Rows are pairs that start with their key.
+#include "runtime/shuffle/sort_node.h"
+
 #include <algorithm>
 #include <memory>
 #include <optional>
@@ -8,6 +9,7 @@
 #include "runtime/schedule/jobs.h"
 #include "runtime/shuffle/keyed_node.h"
 #include "runtime/shuffle/least_rows.h"
+#include "runtime/shuffle/presorted_input.h"
 #include "runtime/shuffle/routed_shuffle.h"
 #include "runtime/shuffle/sort_buckets.h"
 #include "runtime/shuffle/sort_ranges.h"
@@ -38,13 +40,23 @@ class SortNode final : public Node {
       if (ranges_->foretold(measure_shuffle_rows(*shuffle_))) return;
       shuffle_.reset();
     }
-    plan_shuffle(input, SortSample::of_all_rows(*input, order_, size));
+    const SortSample sample = SortSample::of_all_rows(*input, order_, size);
+    if (wanted_partitions_ == kAutomatic && sample.bytes() >= kLargeInput && sample.is_presorted()) {
+      partitions = presorted_.emplace(input, order_, sample.ends()).partitions();
+    } else {
+      plan_shuffle(input, sample);
+    }
   }
 
-  Needs needs(int /*partition*/) const override { return {.shuffles = {shuffle_.get()}}; }
+  Needs needs(int partition) const override {
+    return presorted_ ? presorted_->needs(partition) : Needs{.shuffles = {shuffle_.get()}};
+  }
 
   bool compute(int partition, const Demand& /*demand*/, RowSink& sink, Task& task) override {
-    return BucketSorter(shuffle_->input->row_type, order_, row_type->words, sink)
+    const Type* pair = parents[0]->row_type;
+    SortOutput output(pair, row_type, sink);
+    if (presorted_) return presorted_->read(partition, task, output);
+    return BucketSorter(pair, order_, output)
         .sort(*shuffle_->fetch(partition, task), shuffle_->buckets_of(partition));
   }
 
@@ -71,6 +83,7 @@ class SortNode final : public Node {
 
   KeyOrder order_;
   std::int64_t wanted_partitions_;
+  std::optional<PresortedInput> presorted_;
   std::optional<SortRanges> ranges_;
   std::unique_ptr<RoutedShuffle> shuffle_;
 };
@@ -88,12 +101,11 @@ class SortWithinNode final : public Node {
     const Type* pair = parents[0]->row_type;
     RunsWriter writer(pair);
     task.read(*parents[0], partition, Demand(), writer);
-    return BucketSorter(pair, KeyOrder(pair->parts[0], true), row_type->words, sink)
-        .sort(*writer.finish(), {0, 1});
+    SortOutput output(pair, row_type, sink);
+    return BucketSorter(pair, KeyOrder(pair->parts[0], true), output).sort(*writer.finish(), {0, 1});
   }
 };
 
-/// Of each partition, only the pairs that may be among the first `count` after a sort.
 class LeastRowsNode final : public Node {
  public:
   LeastRowsNode(const NodePtr& pairs, bool ascending, std::size_t count, Site site)
@@ -120,17 +132,25 @@ class LeastRowsNode final : public Node {
 
 }  // namespace
 
+NodePtr sorted(const NodePtr& pairs, const Type* output, bool ascending, std::int64_t partitions, Site site) {
+  return std::make_shared<SortNode>(pairs, output, ascending, partitions, site);
+}
+
+NodePtr least_of_each_partition(const NodePtr& pairs, bool ascending, std::size_t count, Site site) {
+  return std::make_shared<LeastRowsNode>(pairs, ascending, count, site);
+}
+
 extern "C" {
 
 void pipe_rdd_sort(Reference* result, const Type* /*key*/, const Type* value, const Reference* rows,
                    std::int64_t ascending, std::int64_t partitions, Site site) {
-  *result = make_rdd(std::make_shared<SortNode>(node_of(*rows), value, ascending != 0, partitions, site));
+  *result = make_rdd(sorted(node_of(*rows), value, ascending != 0, partitions, site));
 }
 
 void pipe_rdd_sort_pairs(Reference* result, const Type* /*key*/, const Type* /*value*/, const Reference* rows,
                          std::int64_t ascending, std::int64_t partitions, Site site) {
   const NodePtr& pairs = node_of(*rows);
-  *result = make_rdd(std::make_shared<SortNode>(pairs, pairs->row_type, ascending != 0, partitions, site));
+  *result = make_rdd(sorted(pairs, pairs->row_type, ascending != 0, partitions, site));
 }
 
 /// A sort of which only the first `count` rows will be read. `output` is the value's type or the pair's.
@@ -138,10 +158,9 @@ void pipe_rdd_sort_first(Reference* result, const Type* /*key*/, const Type* out
                          std::int64_t ascending, std::int64_t partitions, std::int64_t count, Site site) {
   constexpr std::int64_t kFewRows = 20'000;
   NodePtr pairs = node_of(*rows);
-  if (count <= kFewRows) {
-    pairs = std::make_shared<LeastRowsNode>(pairs, ascending != 0, std::max<std::int64_t>(count, 1), site);
-  }
-  *result = make_rdd(std::make_shared<SortNode>(pairs, output, ascending != 0, partitions, site));
+  if (count <= kFewRows)
+    pairs = least_of_each_partition(pairs, ascending != 0, std::max<std::int64_t>(count, 1), site);
+  *result = make_rdd(sorted(pairs, output, ascending != 0, partitions, site));
 }
 
 void pipe_rdd_sort_within(Reference* result, const Type* /*key*/, const Type* /*value*/,

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <functional>
 #include <numeric>
 
+#include "runtime/memory/messages.h"
 #include "runtime/schedule/jobs.h"
 #include "runtime/shuffle/key_sampler.h"
 #include "runtime/shuffle/keyed_node.h"
+#include "runtime/shuffle/order_check.h"
+#include "runtime/shuffle/sink_of.h"
 #include "runtime/shuffle/sort_radix.h"
 
 namespace pipec::rt {
@@ -17,35 +19,48 @@ namespace {
 /// Very long keys make the sample smaller rather than its memory larger.
 constexpr std::size_t kBytesPerKey = 256;
 
+/// A summary is this, the encoded ends and the encoded keys.
 struct SummaryHeader {
   double rows;
   double row_bytes;
+  std::size_t ends_bytes;
 };
 
-/// A SummaryHeader, then the encoded keys.
-std::string summarize(Node& input, int partition, Task& task, const Type* key, KeySampler::Limits limits) {
-  struct Summary final : MessageSink {
-    void send(std::string message) override { text += message; }
+std::string encode(const RowArray& keys) {
+  RunsWriter writer(keys.type());
+  writer.push(keys.rows());
+  return encode_whole(*writer.finish());
+}
 
-    std::string text;
-  } summary;
+void decode(std::string_view message, RowArray& keys) {
+  decode_whole(keys.type(), message)->read({0, 1}, keys);
+}
 
-  KeySampler sampler(key, input.row_type, limits);
-  task.read(input, partition, Demand(), sampler);
-  const SummaryHeader header = {double(sampler.rows_seen()), sampler.row_bytes()};
-  summary.text.assign(reinterpret_cast<const char*>(&header), sizeof header);
-  RunsWriter writer(key);
-  writer.push(sampler.keys().rows());
-  encode_runs(*writer.finish(), {0, 1}, summary);
-  return std::move(summary.text);
+std::string summarize(Node& input, int partition, Task& task, const KeyOrder& order,
+                      KeySampler::Limits limits) {
+  KeySampler sampler(order.key(), input.row_type, limits);
+  OrderCheck check(order, input.row_type);
+  RowArray ends(order.key());
+  SinkOf watcher([&](Batch batch) {
+    if (ends.size() == 0 && batch.count > 0) ends.push({batch.rows, 1});
+    check.push(batch);
+    return sampler.push(batch);
+  });
+  task.read(input, partition, Demand(), watcher);
+
+  ends.push(check.last_key().rows());
+  const std::string encoded_ends = check.holds() ? encode(ends) : "";
+  const SummaryHeader header = {double(sampler.rows_seen()), sampler.row_bytes(), encoded_ends.size()};
+  return std::string(reinterpret_cast<const char*>(&header), sizeof header) + encoded_ends +
+         encode(sampler.keys());
 }
 
 /// Empty if a row fails: only a pass over all rows can tell which is the earliest to.
-std::string summarize_start(Node& input, int partition, Task& task, const Type* key,
+std::string summarize_start(Node& input, int partition, Task& task, const KeyOrder& order,
                             KeySampler::Limits limits) {
   task.guesses = Task::Guesses::kHarmless;
   try {
-    return summarize(input, partition, task, key, limits);
+    return summarize(input, partition, task, order, limits);
   } catch (const JobError&) {
     return {};
   }
@@ -68,7 +83,7 @@ SortSample SortSample::of_all_rows(Node& input, const KeyOrder& order, std::size
     SortSample sample(order);
     sample.add_parts(summarize_partitions(input, "sample", [&](int partition, Task& task) {
       const std::size_t keys = keys_of(partition);
-      return summarize(input, partition, task, order.key(), {2 * keys, keys * kBytesPerKey});
+      return summarize(input, partition, task, order, {2 * keys, keys * kBytesPerKey});
     }));
     return sample;
   };
@@ -93,7 +108,7 @@ std::optional<SortSample> SortSample::of_first_rows(Node& input, const KeyOrder&
   const std::size_t keys = keys_per_partition(input, size);
   const std::vector<std::string> summaries =
       summarize_partitions(input, "sample", [&](int partition, Task& task) {
-        return summarize_start(input, partition, task, order.key(), {keys, keys * kBytesPerKey, keys});
+        return summarize_start(input, partition, task, order, {keys, keys * kBytesPerKey, keys});
       });
   if (std::ranges::any_of(summaries, &std::string::empty)) return std::nullopt;
 
@@ -115,19 +130,36 @@ bool SortSample::first_rows_are_few(Node& input, const KeyOrder& order, std::siz
   const std::size_t enough_rows = 8 * keys_per_partition(input, size);
   const std::vector<std::string> summaries =
       summarize_partitions(input, "sample", [&](int partition, Task& task) {
-        return partition == probed ? summarize_start(input, partition, task, order.key(), {1, 1, enough_rows})
-                                   : "";
+        return partition == probed ? summarize_start(input, partition, task, order, {1, 1, enough_rows}) : "";
       });
   return header_of(summaries[probed]).rows == double(enough_rows);
 }
 
+bool SortSample::is_presorted() const {
+  constexpr double kLargestPartition = 128 << 20;
+  constexpr double kMostDeviation = 1.25;
+  const auto count = double(parts_.size());
+  if (ends_.size() != 2 * parts_.size() || bytes_ > count * kLargestPartition) return false;
+  for (std::size_t i = 0; i < parts_.size(); ++i) {
+    const double share = parts_[i].rows * count / rows();
+    // The last piece of a file is whatever is left.
+    if (share > kMostDeviation || (share < 1 / kMostDeviation && i + 1 < parts_.size())) return false;
+    if (i == 0) continue;
+    const Word* last_before = ends_.row(2 * i - 1);
+    if (order_.compare(last_before, ends_.row(2 * i)) > 0) return false;
+    if (order_.compare(last_before, ends_.row(2 * i + 1)) == 0) return false;
+  }
+  return true;
+}
+
 void SortSample::add_parts(const std::vector<std::string>& summaries) {
-  RunsWriter writer(order_.key());
   for (const std::string& summary : summaries) {
+    const SummaryHeader header = header_of(summary);
+    const std::string_view encoded = std::string_view(summary).substr(sizeof header);
     const std::size_t first_key = keys_.size();
-    writer.add_encoded(std::string_view(summary).substr(sizeof(SummaryHeader)));
-    writer.finish()->read({0, 1}, keys_);
-    parts_.push_back({first_key, keys_.size(), header_of(summary).rows, header_of(summary).row_bytes});
+    decode(encoded.substr(0, header.ends_bytes), ends_);
+    decode(encoded.substr(header.ends_bytes), keys_);
+    parts_.push_back({first_key, keys_.size(), header.rows, header.row_bytes});
   }
 }
 

@@ -35,6 +35,11 @@ class SortSample {
   double rows() const { return points_.empty() ? 0 : points_.back().rows_so_far; }
   double bytes() const { return bytes_; }
 
+  /// Whether a sample of all rows found them sorted, in partitions that a sort might have made.
+  bool is_presorted() const;
+  /// If so, the first and the last key of each partition.
+  const RowArray& ends() const { return ends_; }
+
  private:
   struct Part {
     std::size_t first_key;
@@ -43,7 +48,7 @@ class SortSample {
     double row_bytes;
   };
 
-  explicit SortSample(const KeyOrder& order) : order_(order), keys_(order.key()) {}
+  explicit SortSample(const KeyOrder& order) : order_(order), keys_(order.key()), ends_(order.key()) {}
 
   void add_parts(const std::vector<std::string>& summaries);
   /// Makes the points. Gives the share of the sample that comes before each key, taking the middle of ties.
@@ -52,6 +57,7 @@ class SortSample {
 
   KeyOrder order_;
   RowArray keys_;
+  RowArray ends_;  // Of each part that is sorted and has rows.
   std::vector<Part> parts_;
   std::vector<Point> points_;
   double bytes_ = 0;

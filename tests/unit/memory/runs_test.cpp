@@ -15,6 +15,7 @@
 #include "runtime/abi/error.h"
 #include "runtime/memory/budget.h"
 #include "runtime/memory/list_builder.h"
+#include "runtime/memory/messages.h"
 #include "runtime/memory/row_packing.h"
 #include "runtime/values/value_ops.h"
 
@@ -104,14 +105,18 @@ void expect_rows(const Runs& runs, BucketRange range, const std::vector<const Wo
 }
 
 RunsPtr sent(const Runs& runs, BucketRange range) {
-  struct Receiver final : MessageSink {
-    explicit Receiver(const Runs& runs) : writer(runs.type(), runs.bucket_count()) {}
-    void send(std::string message) override { writer.add_encoded(message); }
-
-    RunsWriter writer;
-  } receiver(runs);
-  encode_runs(runs, range, receiver);
-  return receiver.writer.finish();
+  Runs::Pages pages;
+  for (const auto& page : runs.pages()) {
+    const OutgoingPart outgoing(*page, page->slices().within(range));
+    std::string message;
+    outgoing.append_description(message);
+    outgoing.append_contents(message);
+    std::string_view unread = message;
+    IncomingPart incoming(unread);
+    incoming.take_contents(unread);
+    pages.push_back(std::move(incoming).into_page(RowLayout(runs.type())));
+  }
+  return std::make_shared<Runs>(runs.type(), runs.bucket_count(), std::move(pages));
 }
 
 std::string error_of(const auto& action) {
