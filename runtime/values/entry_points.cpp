@@ -6,7 +6,6 @@
 
 #include <algorithm>
 
-#include "runtime/values/maps.h"
 #include "runtime/values/utf8.h"
 #include "runtime/values/value_ops.h"
 
@@ -36,10 +35,6 @@ std::int64_t pipe_compare(const Type* type, const Word* left, const Word* right)
   return compare(type, left, right);
 }
 
-void pipe_string_append(String* text, const String* more) {
-  append(*text, *more);
-}
-
 void pipe_list_append(const Type* list_type, List* list, const List* more) {
   const Type* item = list_type->parts[0];
   const std::int64_t added = more->length();
@@ -59,14 +54,6 @@ void pipe_list_reserve(const Type* list_type, List* list, std::int64_t extra, Si
     error.site = site;
     throw;
   }
-}
-
-const Word* pipe_map_find(const Type* map_type, const List* map, const Word* key) {
-  return map_find(map_type, *map, key);
-}
-
-Word* pipe_map_slot(const Type* map_type, List* map, const Word* key) {
-  return map_slot(map_type, *map, key);
 }
 
 void pipe_fail(const String* message, Site site) {

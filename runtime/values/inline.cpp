@@ -92,6 +92,10 @@ std::int64_t pipe_string_compare(const String* left, const String* right) {
   return compare(*left, *right);
 }
 
+void pipe_string_append(String* text, const String* more) {
+  *text = joined(*text, *more);
+}
+
 void pipe_bytes_between(String* result, const String* text, std::int64_t start, std::int64_t end) {
   *result = bytes_between(*text, start, end);
 }
@@ -126,6 +130,13 @@ std::int64_t pipe_string_starts_with(const String* text, const String* part) {
 
 std::int64_t pipe_string_ends_with(const String* text, const String* part) {
   return part->size() <= text->size() && has_bytes_at(*text, *part, text->size() - part->size()) ? 1 : 0;
+}
+
+std::int64_t pipe_byte_bits(const String* text, std::int64_t byte, std::int64_t start) {
+  const Word hits = mask_at(*text, start, [&]<int Width>(const char* bytes) {
+    return byte_mask<Width>(bytes, static_cast<char>(byte));
+  });
+  return static_cast<std::int64_t>(hits | ~low_bits(text->size() - start));
 }
 
 std::int64_t pipe_space_bits(const String* text, std::int64_t start) {
@@ -174,6 +185,27 @@ void pipe_drop_last(const Type* item, List* items) {
   } else {
     *items = pipe_slow_drop_last(item, *items);
   }
+}
+
+const Word* pipe_map_find(const Type* map_type, const List* map, const Word* key) {
+  return map_find(map_type, *map, key);
+}
+
+std::int64_t pipe_address_of_value(const Type* map_type, const Type* /*key_type*/, const List* map,
+                                   const Word* key) {
+  return reinterpret_cast<std::int64_t>(map_find(map_type, *map, key));
+}
+
+void pipe_map_prefetch(const Type* map_type, const List* map, const Word* key, std::int64_t stage) {
+  (stage == 0 ? prefetch_map_slot : prefetch_map_entry)(map_type, *map, key);
+}
+
+Word* pipe_map_slot(const Type* map_type, List* map, const Word* key) {
+  return map_slot(map_type, *map, key);
+}
+
+void pipe_add_member(const Type* set_type, const Type* /*member_type*/, List* set, const Word* member) {
+  map_slot(set_type, *set, member);
 }
 
 const Word* pipe_map_next(const Type* /*map_type*/, const List* map, const Word* previous) {

@@ -4,8 +4,6 @@
 #include <array>
 #include <utility>
 
-#include "runtime/values/string_blocks.h"
-
 namespace pipec::rt {
 namespace {
 
@@ -51,12 +49,11 @@ TextPlace step_back(std::string_view text, TextPlace known, std::size_t distance
 
 }  // namespace
 
-Landmarks& Landmarks::of(const String& text) {
-  return text.is_owned() ? landmarks_in_block(text) : borrowed_texts.find_or_add(text);
+Landmarks& Landmarks::of_borrowed(const String& text) {
+  return borrowed_texts.find_or_add(text);
 }
 
-TextPlace Landmarks::after_characters(std::string_view text, std::size_t count) {
-  if (count <= single_bytes_) return {count, count};
+TextPlace Landmarks::find_by_characters(std::string_view text, std::size_t count) {
   const TextPlace start = start_for(text, &TextPlace::characters, count);
   const TextPlace more = skip_characters(text.substr(start.bytes), count - start.characters);
   const TextPlace place = {start.bytes + more.bytes, start.characters + more.characters};
@@ -64,8 +61,7 @@ TextPlace Landmarks::after_characters(std::string_view text, std::size_t count) 
   return place;
 }
 
-std::size_t Landmarks::characters_before(std::string_view text, std::size_t size) {
-  if (size <= single_bytes_) return size;
+std::size_t Landmarks::find_by_bytes(std::string_view text, std::size_t size) {
   // A part that was searched for may begin within a character, where no landmark may stand.
   const std::size_t whole = size < text.size() ? character_start(text, size) : size;
   const TextPlace start = start_for(text, &TextPlace::bytes, whole);

@@ -16,15 +16,24 @@ class Landmarks {
   /// Shorter text is read again in less time than looking it up would take.
   static constexpr std::size_t kShortestText = 256;
 
-  /// Those of a String of at least kShortestText bytes, valid until the next call.
-  static Landmarks& of(const String& text);
+  /// Those of a borrowed String, valid until the next call.
+  static Landmarks& of_borrowed(const String& text);
 
   /// Where so many characters end, or the end of the text.
-  TextPlace after_characters(std::string_view text, std::size_t count);
+  TextPlace after_characters(std::string_view text, std::size_t count) {
+    if (count <= single_bytes_) return {count, count};
+    return count == latest_.characters ? latest_ : find_by_characters(text, count);
+  }
+
   /// The number of characters in the first `size` bytes.
-  std::size_t characters_before(std::string_view text, std::size_t size);
+  std::size_t characters_before(std::string_view text, std::size_t size) {
+    if (size <= single_bytes_) return size;
+    return size == furthest_.bytes ? furthest_.characters : find_by_bytes(text, size);
+  }
 
  private:
+  TextPlace find_by_characters(std::string_view text, std::size_t count);
+  std::size_t find_by_bytes(std::string_view text, std::size_t size);
   /// A place close before the target, which is counted in `unit`.
   TextPlace start_for(std::string_view text, std::size_t TextPlace::* unit, std::size_t target);
   void remember(std::string_view text, TextPlace place);

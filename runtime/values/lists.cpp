@@ -1,6 +1,8 @@
 #include "runtime/values/lists.h"
 
 #include <algorithm>
+#include <cstring>
+#include <utility>
 
 #include "runtime/values/block_cache.h"
 #include "runtime/values/value_ops.h"
@@ -22,16 +24,23 @@ List copy_with_capacity(const Type* item, const Word* items, std::int64_t length
   return copy;
 }
 
+void move_to_capacity(const Type* item, List& list, std::int64_t capacity) {
+  const std::size_t old_bytes = bytes_for(item, list.header().capacity);
+  if (old_bytes > BlockCache::kLargest) {
+    list.data = resize_block(list.data, bytes_for(item, capacity), capacity);
+    return;
+  }
+  void* data = std::memcpy(reuse_block(bytes_for(item, capacity), capacity), list.data, old_bytes);
+  recycle_block(std::exchange(list.data, data), old_bytes);
+}
+
 [[gnu::noinline]] void reserve_after_items(const Type* item, List& list, std::int64_t extra) {
   const std::int64_t length = list.length();
   const bool in_place = is_unshared(list);
   if (in_place && extra <= list.header().capacity - length) return;
   std::int64_t capacity = length + std::clamp<std::int64_t>(extra, 0, INT64_MAX - length);
   if (extra > 0) capacity = std::max({capacity, 2 * length, kFirstGrowth});
-  if (in_place) {
-    list.data = resize_block(list.data, bytes_for(item, capacity), capacity);
-    return;
-  }
+  if (in_place) return move_to_capacity(item, list, capacity);
   const List copy = copy_with_capacity(item, list.items(), length, capacity);
   if (list.is_owned()) --list.header().references;
   list = copy;

@@ -46,6 +46,10 @@ template <typename Work>
   return type->kind == Kind::kString ? work(StringKeys{}) : work(AnyKeys{type});
 }
 
+Word tag_of(const Type* map_type, const Word* key) {
+  return with_keys_of(map_type, [&](auto keys) { return keys.hash(key) | 1; });
+}
+
 /// Where to look first: a slot with the tag's fingerprint, or an empty one. Several are tested at once, as a
 /// branch for each would often be mispredicted.
 [[gnu::always_inline]] inline std::size_t likely_slot(MapTable& table, Word tag) {
@@ -174,6 +178,20 @@ const Word* map_find(const Type* map_type, const List& map, const Word* key) {
 Word* map_slot(const Type* map_type, List& map, const Word* key) {
   if (!is_unshared(map)) unshare(map_type, map);
   return with_keys_of(map_type, [&](auto keys) { return find_or_add_value(keys, map_type, map, key); });
+}
+
+void prefetch_map_slot(const Type* map_type, const List& map, const Word* key) {
+  MapTable& table = MapTable::of(map);
+  __builtin_prefetch(table.index() + table.home(tag_of(map_type, key)));
+}
+
+void prefetch_map_entry(const Type* map_type, const List& map, const Word* key) {
+  MapTable& table = MapTable::of(map);
+  const Slot slot = table.index()[likely_slot(table, tag_of(map_type, key))];
+  // For an empty slot the first entry will do, which saves a branch.
+  const Word* tagged = table.tagged(std::max<Slot>(slot & table.slot_mask(), 1) - 1);
+  __builtin_prefetch(tagged + 1);
+  __builtin_prefetch(tagged + table.stride - 1);
 }
 
 void map_remove(const Type* map_type, List& map, const Word* key) {

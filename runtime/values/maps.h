@@ -15,6 +15,10 @@ const Word* map_find(const Type* map_type, const List& map, const Word* key);
 /// Unshares the Map and gives the key's value to write to. A new key is retained, and its value is zero.
 Word* map_slot(const Type* map_type, List& map, const Word* key);
 void map_remove(const Type* map_type, List& map, const Word* key);
+/// These start to load what looking the key up will need, the second once the first has arrived. The Map is
+/// not empty.
+void prefetch_map_slot(const Type* map_type, const List& map, const Word* key);
+void prefetch_map_entry(const Type* map_type, const List& map, const Word* key);
 /// The entry after `previous` in insertion order: the first for null, null at the end.
 inline Word* map_next(const List& map, const Word* previous) {
   return map.length() == 0 ? nullptr : MapTable::of(map).next(previous);

@@ -10,13 +10,28 @@
 namespace pipec::rt {
 namespace {
 
-/// Calls `visit(type, reference)` for each Reference that lies directly in the values.
+const String& as_string(const Reference& reference) {
+  return *reinterpret_cast<const String*>(&reference);
+}
+
+/// Calls `visit(type, reference)` for each Reference that lies directly in the values, except inline Strings.
 template <typename Visit>
 void for_each_reference(const Type* type, const Word* values, std::size_t count, Visit visit) {
-  if (type->is_plain()) return;
-  for (std::size_t i = 0; i < count; ++i, values += type->words) {
+  const auto visit_leaf = [&](const Type* leaf_type, bool is_string, const Word* words) {
+    List& reference = as_list(const_cast<Word*>(words));
+    if (!is_string || !as_string(reference).is_inline()) visit(leaf_type, reference);
+  };
+  const std::size_t stride = type->words;
+  if (type->references.size() == 1) {
+    const Type::Leaf leaf = type->references[0];
+    const bool is_string = leaf.type->kind == Kind::kString;
+    for (std::size_t i = 0; i < count; ++i)
+      visit_leaf(leaf.type, is_string, values + i * stride + leaf.offset);
+    return;
+  }
+  for (std::size_t i = 0; i < count && !type->is_plain(); ++i) {
     for (const Type::Leaf& leaf : type->references) {
-      visit(leaf.type, as_list(const_cast<Word*>(values) + leaf.offset));
+      visit_leaf(leaf.type, leaf.type->kind == Kind::kString, values + i * stride + leaf.offset);
     }
   }
 }
@@ -31,15 +46,11 @@ void for_each_held(const Type* type, const List& holder, Visit visit) {
                     [&](const Type* part, Word* words) { for_each_reference(part, words, 1, visit); });
 }
 
-const String& as_string(const Reference& reference) {
-  return *reinterpret_cast<const String*>(&reference);
-}
-
 /// The bytes that a Reference points to. Zero if it needs no memory of its own.
 std::size_t bytes_behind(const Type* type, const List& reference) {
   switch (type->kind) {
     case Kind::kString:
-      return as_string(reference).is_inline() ? 0 : as_string(reference).size();
+      return as_string(reference).size();
     case Kind::kList:
       return reference.length() * type->parts[0]->words * sizeof(Word);
     case Kind::kRdd:
@@ -70,7 +81,7 @@ std::size_t whole_words(std::size_t bytes) {
 
 void release_held(const Type* type, List reference) {
   if (type->kind == Kind::kRdd) delete &handle_of(reference);
-  for_each_held(type, reference, release_reference);
+  for_each_held(type, reference, [](const Type* part, const List& held) { release_reference(part, held); });
 }
 
 Reference shallow_copy(const Type* type, const List& reference) {
@@ -81,7 +92,7 @@ Reference shallow_copy(const Type* type, const List& reference) {
 
 template <bool kUnshare>
 void detach_reference(const Type* type, List& reference) {
-  if (type->kind == Kind::kRdd || (type->kind == Kind::kString && as_string(reference).is_inline())) return;
+  if (type->kind == Kind::kRdd) return;
   if (kUnshare ? !is_unshared(reference) : !reference.is_owned()) {
     const List copy = {shallow_copy(type, reference)};
     release_reference(type, reference);
@@ -98,7 +109,6 @@ std::size_t flat_size_behind(const Type* type, const List& reference) {
 }
 
 void flatten_reference(const Type* type, List& reference, std::byte*& heap) {
-  if (type->kind == Kind::kString && as_string(reference).is_inline()) return;
   const std::size_t bytes = bytes_behind(type, reference);
   reference.size_and_flags &= ~kOwnedBit;
   if (bytes == 0) {
@@ -113,7 +123,7 @@ void flatten_reference(const Type* type, List& reference, std::byte*& heap) {
 }
 
 void relocate_reference(const Type* type, List& reference, std::ptrdiff_t distance) {
-  if (type->kind == Kind::kString ? as_string(reference).is_inline() : reference.data == nullptr) return;
+  if (reference.data == nullptr) return;
   reference.data = reinterpret_cast<void*>(reinterpret_cast<std::uintptr_t>(reference.data) + distance);
   for_each_held(type, reference,
                 [&](const Type* part, List& held) { relocate_reference(part, held, distance); });
@@ -138,7 +148,8 @@ void retain(const Type* type, const Word* values, std::size_t count) {
 }
 
 void release(const Type* type, const Word* values, std::size_t count) {
-  for_each_reference(type, values, count, release_reference);
+  for_each_reference(type, values, count,
+                     [](const Type* part, const List& held) { release_reference(part, held); });
 }
 
 void detach(const Type* type, Word* values, std::size_t count) {

@@ -6,8 +6,6 @@
 #include <cstddef>
 
 #include "runtime/abi/value.h"
-#include "runtime/values/hashing.h"
-#include "runtime/values/number_text.h"
 
 namespace pipec::rt {
 
@@ -35,8 +33,9 @@ inline Wide first_bytes(std::size_t size) {
 
 /// Has the top bit of each byte that is `wanted`.
 inline Word equal_bytes(Word bytes, char wanted) {
-  constexpr Word kLowBits = 0x7f * digits::kEachByte;
-  const Word differences = bytes ^ static_cast<unsigned char>(wanted) * digits::kEachByte;
+  constexpr Word kEachByte = 0x0101010101010101;
+  constexpr Word kLowBits = 0x7f * kEachByte;
+  const Word differences = bytes ^ static_cast<unsigned char>(wanted) * kEachByte;
   return ~(((differences & kLowBits) + kLowBits) | differences | kLowBits);
 }
 

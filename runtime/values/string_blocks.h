@@ -25,4 +25,9 @@ inline Landmarks& landmarks_in_block(const String& text) {
                                        landmarks_offset(text.header().capacity));
 }
 
+/// Of a String of at least Landmarks::kShortestText bytes.
+inline Landmarks& landmarks_of(const String& text) {
+  return text.is_owned() ? landmarks_in_block(text) : Landmarks::of_borrowed(text);
+}
+
 }  // namespace pipec::rt

@@ -19,6 +19,31 @@ String allocate_long(std::size_t size, std::size_t capacity) {
   return text;
 }
 
+/// Into a long String, whose padding takes the excess. A copy of fixed size needs no call.
+[[gnu::always_inline]] inline void copy_with_padding(char* to, const String& text) {
+  if (text.is_inline()) {
+    std::memcpy(to, &text.data, sizeof text.data);
+    std::memcpy(to + sizeof text.data, &text.size_and_flags, sizeof text.size_and_flags);
+  } else if (text.size() <= kReadPadding) {
+    std::memmove(to, text.data, kReadPadding);
+  } else {
+    std::memcpy(to, text.data, text.size());
+  }
+}
+
+[[gnu::noinline]] String joined_in_new_block(String text, String more) {
+  // Text that is appended to once is usually appended to again.
+  constexpr std::size_t kLeastCapacity = 48;
+  const std::size_t size = text.size() + more.size();
+  const String grown = allocate_long(size, std::max({size, 2 * text.size(), kLeastCapacity}));
+  copy_with_padding(static_cast<char*>(grown.data), text);
+  copy_with_padding(static_cast<char*>(grown.data) + text.size(), more);
+  if (text.is_owned() && --text.header().references == 0) {
+    recycle_block(text.data, string_block_size(text.header().capacity));
+  }
+  return grown;
+}
+
 /// Up to 8 bytes, by two loads that may overlap.
 Word load_few(const char* bytes, std::size_t size) {
   if (size >= 4) {
@@ -43,7 +68,7 @@ String make_string(std::string_view text) {
   }
   const Word low = size > 8 ? load_word(text.data()) : load_few(text.data(), size);
   const Word high = size > 8 ? load_word(&text[size - 8]) >> (8 * (16 - size)) : 0;
-  return {{reinterpret_cast<void*>(low), high | Word{size} << 56}};
+  return inline_string(Wide{high} << 64 | low, size);
 }
 
 char* allocate_string(String& text, std::size_t size) {
@@ -55,37 +80,18 @@ int compare_bytes(String left, String right) {
   return compare_numbers(left.view().compare(right.view()), 0);
 }
 
-void append(String& text, const String& more) {
-  const std::size_t old_size = text.size();
-  const std::size_t added = more.size();
-  if (added == 0) return;
-  if (old_size + added <= String::kInlineCapacity) {
-    // Word by word: a wider load would wait for the two stores that have just made `more`.
-    const auto low = reinterpret_cast<Word>(more.data);
-    const Word high = more.size_and_flags << 8 >> 8;
-    const std::size_t shift = 8 * (old_size % 8);
-    text.data =
-        reinterpret_cast<void*>(reinterpret_cast<Word>(text.data) | (old_size < 8 ? low << shift : 0));
-    text.size_and_flags +=
-        (old_size < 8 ? high << shift | low >> 1 >> (63 - shift) : low << shift) + (Word{added} << 56);
-  } else if (is_unshared(text) && old_size + added <= static_cast<std::size_t>(text.header().capacity)) {
-    // Such a byte may complete a character that has been counted as several.
-    if (is_continuation_byte(more.bytes()[0]) && has_landmarks(text.header().capacity))
-      landmarks_in_block(text) = {};
-    copy_with_padding(static_cast<char*>(text.data) + old_size, more);
-    text.size_and_flags += added;
-  } else {
-    // Text that is appended to once is usually appended to again.
-    constexpr std::size_t kLeastCapacity = 48;
-    const String grown = allocate_long(old_size + added,
-                                       std::max({old_size + added, old_size + old_size / 2, kLeastCapacity}));
-    copy_with_padding(static_cast<char*>(grown.data), text);
-    copy_with_padding(static_cast<char*>(grown.data) + old_size, more);
-    if (text.is_owned() && --text.header().references == 0) {
-      recycle_block(text.data, string_block_size(text.header().capacity));
-    }
-    text = grown;
+String joined_long(String text, String more) {
+  if (more.size_and_flags == 0) return text;
+  if (!is_unshared(text) || text.size() + more.size() > static_cast<std::size_t>(text.header().capacity)) {
+    return joined_in_new_block(text, more);
   }
+  // Such a byte may complete a character that has been counted as several.
+  if (is_continuation_byte(static_cast<char>(leading_bytes(more) >> 56)) &&
+      has_landmarks(text.header().capacity)) {
+    landmarks_in_block(text) = {};
+  }
+  copy_with_padding(static_cast<char*>(text.data) + text.size(), more);
+  return {{text.data, text.size_and_flags + more.size()}};
 }
 
 }  // namespace pipec::rt

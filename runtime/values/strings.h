@@ -8,6 +8,7 @@
 #include "runtime/abi/value.h"
 #include "runtime/values/allocation.h"
 #include "runtime/values/hashing.h"
+#include "runtime/values/short_text.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
@@ -18,19 +19,19 @@ String make_string(std::string_view text);
 /// Makes `text` a String of `size` bytes, and gives the place where the caller must write exactly those.
 char* allocate_string(String& text, std::size_t size);
 
-/// Appends in place, unless `text` is shared or borrowed. `more` may be `text` itself.
-void append(String& text, const String& more);
+/// As `joined`, for a result that is not inline.
+String joined_long(String text, String more);
 
-/// Into a long String, whose padding takes the excess. A copy of fixed size needs no call.
-inline void copy_with_padding(char* to, const String& text) {
-  if (text.is_inline()) {
-    __builtin_memcpy(to, &text.data, sizeof text.data);
-    __builtin_memcpy(to + sizeof text.data, &text.size_and_flags, sizeof text.size_and_flags);
-  } else if (text.size() <= kReadPadding) {
-    __builtin_memmove(to, text.data, kReadPadding);
-  } else {
-    __builtin_memcpy(to, text.data, text.size());
-  }
+/// Takes `text` over, and appends in place unless it is shared or borrowed. `more` may be `text` itself.
+inline String joined(const String& text, const String& more) {
+  const std::size_t size =
+      (text.size_and_flags >> 56) + (more.size_and_flags >> 56);  // Large if one is long.
+  if (size > String::kInlineCapacity) return joined_long(text, more);
+  return inline_string(inline_bytes(text) | inline_bytes(more) << (8 * (text.size_and_flags >> 56)), size);
+}
+
+inline void append(String& text, const String& more) {
+  text = joined(text, more);
 }
 
 /// Whether no byte has its top bit set.
@@ -52,8 +53,9 @@ inline const String& as_string(const Word* value) {
 inline bool equal(const String& left, const String& right) {
   // A long String may be owned on one side and borrowed on the other.
   if (((left.size_and_flags ^ right.size_and_flags) & ~kOwnedBit) != 0) return false;
-  return left.data == right.data ||
-         (!left.is_inline() && __builtin_memcmp(left.data, right.data, left.size()) == 0);
+  // Testing both lets a comparison with a short literal, on either side, fold to one of two words.
+  if (left.is_inline() || right.is_inline()) return left.data == right.data;
+  return left.data == right.data || __builtin_memcmp(left.data, right.data, left.size()) == 0;
 }
 
 /// The first 8 bytes as a number that orders as they do. An inline String is padded with zeros.

@@ -78,15 +78,6 @@ void pipe_push_to_group(const Type* map_type, const Type* /*key_type*/, const Ty
   if (!item_type->is_plain()) retain(item_type, item);
 }
 
-std::int64_t pipe_address_of_value(const Type* map_type, const Type* /*key_type*/, const List* map,
-                                   const Word* key) {
-  return reinterpret_cast<std::int64_t>(map_find(map_type, *map, key));
-}
-
-void pipe_add_member(const Type* set_type, const Type* /*member_type*/, List* set, const Word* member) {
-  map_slot(set_type, *set, member);
-}
-
 void pipe_remove_key(const Type* map_type, const Type* /*key_type*/, List* map, const Word* key) {
   map_remove(map_type, *map, key);
 }

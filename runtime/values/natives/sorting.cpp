@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
 #include <memory>
 #include <span>
 #include <utility>
@@ -29,6 +30,7 @@ std::int64_t order_of(const Entry& entry) {
   return entry.order;
 }
 
+constexpr Word kSignBit = Word{1} << 63;
 constexpr std::size_t kFew = 96;
 constexpr std::size_t kLanes = 16;
 constexpr int kMostDigitBits = 10;
@@ -107,15 +109,29 @@ void sort_into(const Item* from, Item* to, Item* spare, std::size_t count) {
   }
 }
 
-/// Whether a Float is -0.0 or a NaN, whose places among their equals a stable sort must keep.
-bool has_equals_with_other_bits(std::int64_t bits) {
-  return bits == INT64_MIN || std::isnan(std::bit_cast<double>(bits));
-}
+// Some items can be made again from their order words, and so are sorted with no positions.
 
-/// Turns the bits of a Float into an order word, and back.
-std::int64_t flip_if_negative(std::int64_t bits) {
-  return bits < 0 ? bits ^ INT64_MAX : bits;
-}
+struct FloatOrder {
+  using Item = std::int64_t;
+
+  /// A stable sort must keep the places of -0.0 and of NaNs among their equals.
+  static bool suits(Item bits) { return bits != INT64_MIN && !std::isnan(std::bit_cast<double>(bits)); }
+  static std::int64_t encode(Item bits) { return bits < 0 ? bits ^ INT64_MAX : bits; }
+  static Item decode(std::int64_t order) { return encode(order); }
+};
+
+/// Up to seven bytes, and then their count.
+struct TinyStringOrder {
+  using Item = String;
+
+  static bool suits(const String& text) { return text.size_and_flags >> 56 < sizeof(Word); }
+  static std::int64_t encode(const String& text) {
+    return static_cast<std::int64_t>((leading_bytes(text) | text.size()) ^ kSignBit);
+  }
+  static String decode(std::int64_t order) {
+    return inline_string(std::byteswap((order ^ kSignBit) >> 8 << 8), order & 0xff);
+  }
+};
 
 /// Room for `count` items, on the stack if they are few.
 template <typename Item>
@@ -157,7 +173,6 @@ class KeySorter {
  private:
   static constexpr std::size_t kPieceSize = 7;
   static constexpr std::size_t kDeepest = 16 * kPieceSize;
-  static constexpr Word kSignBit = Word{1} << 63;
 
   const Word* key_of(const Entry& entry) const { return keys_ + entry.position * type_->words; }
 
@@ -188,21 +203,46 @@ class KeySorter {
   Entry* spare_;
 };
 
+List sorted_numbers(const Type* item, const List& items) {
+  const List result = make_list(item, items.length());
+  Scratch<std::int64_t> spare(items.length());
+  sort_into(static_cast<const std::int64_t*>(items.data), static_cast<std::int64_t*>(result.data),
+            spare.data(), items.length());
+  return result;
+}
+
+template <typename Order>
+List sorted_as_words(const Type* item, const List& list) {
+  const std::span items(static_cast<const Order::Item*>(list.data), list.length());
+  if (!std::ranges::all_of(items, Order::suits)) return sorted_by_keys(item, list, item, list, true);
+  const List result = make_list(item, list.length());
+  Scratch<std::int64_t> words(items.size());
+  std::ranges::transform(items, words.data(), Order::encode);
+  // The sorted words wait in the result, whose items may be wider, and so are written from the end.
+  auto* const ordered = static_cast<std::int64_t*>(result.data);
+  sort_into(words.data(), ordered, words.data(), items.size());
+  for (std::size_t i = items.size(); i-- > 0;) {
+    const typename Order::Item decoded = Order::decode(ordered[i]);
+    std::memcpy(ordered + i * item->words, &decoded, sizeof decoded);
+  }
+  return result;
+}
+
 }  // namespace
 
 List sorted(const Type* item, const List& items) {
-  const std::span words(static_cast<const std::int64_t*>(items.data), items.length() * item->words);
-  const bool is_own_order = item->words == 1 && !item->leaves[0].descending &&
-                            !(item->has_float && std::ranges::any_of(words, has_equals_with_other_bits));
-  if (!is_own_order) return sorted_by_keys(item, items, item, items, true);
-
-  const List result = make_list(item, items.length());
-  const std::span out(static_cast<std::int64_t*>(result.data), words.size());
-  Scratch<std::int64_t> spare(words.size());
-  if (item->has_float) std::ranges::transform(words, spare.data(), flip_if_negative);
-  sort_into(item->has_float ? spare.data() : words.data(), out.data(), spare.data(), words.size());
-  if (item->has_float) std::ranges::transform(out, out.begin(), flip_if_negative);
-  return result;
+  if (item->leaves.size() != 1 || item->leaves[0].descending)
+    return sorted_by_keys(item, items, item, items, true);
+  switch (item->leaves[0].type->kind) {
+    case Kind::kFloat:
+      return sorted_as_words<FloatOrder>(item, items);
+    case Kind::kString:
+      return sorted_as_words<TinyStringOrder>(item, items);
+    case Kind::kList:
+      return sorted_by_keys(item, items, item, items, true);
+    default:
+      return sorted_numbers(item, items);
+  }
 }
 
 List sorted_by_keys(const Type* item, const List& items, const Type* key, const List& keys, bool ascending) {

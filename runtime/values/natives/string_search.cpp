@@ -1,10 +1,8 @@
 // The natives of stdlib/strings.pipe that find and cut.
-#include <algorithm>
-
 #include "runtime/values/byte_search.h"
-#include "runtime/values/landmarks.h"
 #include "runtime/values/natives/slow_paths.h"
 #include "runtime/values/padded_text.h"
+#include "runtime/values/string_blocks.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
@@ -14,7 +12,7 @@ namespace {
 std::size_t size_of_characters(const String& text, std::string_view bytes, std::size_t count) {
   if (count >= bytes.size()) return bytes.size();
   if (count < Landmarks::kShortestText) return skip_characters(bytes, count).bytes;
-  return Landmarks::of(text).after_characters(bytes, count).bytes;
+  return landmarks_of(text).after_characters(bytes, count).bytes;
 }
 
 }  // namespace
@@ -36,7 +34,7 @@ std::int64_t pipe_find_last_bytes(const String* text, const String* part) {
 std::int64_t pipe_slow_characters_before(String text, std::size_t size) {
   const std::size_t count = size < Landmarks::kShortestText
                                 ? skip_characters(PaddedText(text).view().substr(0, size), size).characters
-                                : Landmarks::of(text).characters_before(text.view(), size);
+                                : landmarks_of(text).characters_before(text.view(), size);
   return static_cast<std::int64_t>(count);
 }
 
@@ -46,9 +44,8 @@ std::int64_t pipe_slow_size_of_characters(String text, std::size_t count) {
 
 String pipe_slow_substring(String text, std::size_t start, std::size_t end) {
   const PaddedText padded(text);
-  const std::string_view rest = padded.view().substr(size_of_characters(text, padded.view(), start));
-  const std::size_t count = end - start;
-  return padded.part(count >= rest.size() ? rest : rest.substr(0, skip_characters(rest, count).bytes));
+  const std::size_t from = size_of_characters(text, padded.view(), start);
+  return padded.part(padded.view().substr(from, size_of_characters(text, padded.view(), end) - from));
 }
 
 String pipe_slow_owned_part(String text, std::size_t start, std::size_t size) {

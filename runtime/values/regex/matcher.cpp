@@ -36,10 +36,6 @@ constexpr std::int64_t kStepsPerRetry = 4;
   return set.contains(code_point == Character::kInvalid ? kReplacementCharacter : code_point) ? size : 0;
 }
 
-bool is_word_byte(char byte) {
-  return byte == '_' || (byte >= '0' && byte <= '9') || ((byte | 0x20) >= 'a' && (byte | 0x20) <= 'z');
-}
-
 template <typename Scanner>
 class Matcher {
  public:
@@ -74,6 +70,7 @@ class Matcher {
  private:
   /// No match starts from `from` up to the result.
   [[gnu::always_inline]] const char* possible_start(const char* from) const {
+    if (program_.branch_filter) return possible_branch_start(from, *program_.branch_filter);
     const Filter& filter = program_.filter;
     constexpr int kStride = std::max<int>(Scanner::kWidth + 1 - Filter::kMostSets, 1);
     const char* at = from;
@@ -97,6 +94,16 @@ class Matcher {
            filter.sets[0].contains(at[-1]))
       --at;
     return at;
+  }
+
+  [[gnu::always_inline]] const char* possible_branch_start(const char* at, const BranchFilter& filter) const {
+    // The padding does not reach to the fourth byte of the widest vector's last places.
+    constexpr std::ptrdiff_t kLeastLeft = Scanner::kWidth == kReadPadding ? Filter::kMostSets - 1 : 1;
+    for (; end_ - at >= kLeastLeft; at += Scanner::kWidth) {
+      if (const Word places = Scanner::branch_starts(at, filter))
+        return std::min(at + __builtin_ctzll(places), end_);
+    }
+    return std::min(at, end_);
   }
 
   [[gnu::always_inline]] Outcome match_at(const char* start) {
@@ -274,7 +281,8 @@ class Matcher {
   }
 
   [[gnu::always_inline]] bool is_within_character(const char* at) const {
-    return at != end_ && (*at & 0xc0) == 0x80 && begin_ + character_start({begin_, end_}, at - begin_) != at;
+    return at != end_ && is_continuation_byte(*at) &&
+           begin_ + character_start({begin_, end_}, at - begin_) != at;
   }
 
   [[gnu::always_inline]] bool is_at(Boundary boundary, const char* at) const {
@@ -288,7 +296,7 @@ class Matcher {
       case Boundary::kLineEnd:
         return at == end_ || *at == '\n';
       case Boundary::kWord:
-        return (at != begin_ && is_word_byte(at[-1])) != (at != end_ && is_word_byte(*at));
+        return (at != begin_ && is_word_character(at[-1])) != (at != end_ && is_word_character(*at));
     }
   }
 

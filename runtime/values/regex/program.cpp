@@ -1,6 +1,7 @@
 #include "runtime/values/regex/program.h"
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "runtime/values/utf8.h"
@@ -261,6 +262,35 @@ class FilterFinder {
   std::vector<std::array<bool, Filter::kMostSets>> seen_;
 };
 
+void add_branch(BranchFilter& branches, const Filter& branch, std::uint8_t bit) {
+  for (std::size_t i = 0; i < Filter::kMostSets; ++i) {
+    for (int byte = 0; byte < 256; ++byte) {
+      if (i < branch.size && !branch.sets[i].contains(static_cast<char>(byte))) continue;
+      branches.bytes[i].low[byte & 15] |= bit;
+      branches.bytes[i].high[byte >> 4] |= bit;
+    }
+  }
+}
+
+/// Nothing if a branch may be empty, may begin past ASCII, or may pass because the text ends.
+std::optional<BranchFilter> filter_branches(const std::vector<Instruction>& code, std::size_t at) {
+  const auto is_choice = [&] {
+    return code[at].op == Op::kSplit && code[at].prefix.size == 0 && code[at].first == 1;
+  };
+  const auto is_text_end = [](const Instruction& it) {
+    return it.op == Op::kBoundary && it.boundary == Boundary::kTextEnd;
+  };
+  if (!is_choice() || std::ranges::any_of(code, is_text_end)) return std::nullopt;
+  BranchFilter branches;
+  for (int count = 0;; ++count, at += code[at].second) {
+    Filter branch;
+    FilterFinder(code, branch).visit(is_choice() ? at + 1 : at, 0);
+    if (branch.size == 0 || std::ranges::any_of(branch.sets, &ByteSet::past_ascii)) return std::nullopt;
+    add_branch(branches, branch, 1 << count % 8);
+    if (!is_choice()) return branches;
+  }
+}
+
 void plan_search(Program& program) {
   const std::vector<Instruction>& code = program.instructions;
   std::size_t at = 0;
@@ -277,6 +307,16 @@ void plan_search(Program& program) {
     FilterFinder(code, filter).visit(0, 0);
   }
   filter.past_ascii = std::ranges::any_of(filter.sets, &ByteSet::past_ascii);
+  program.branch_filter = filter_branches(code, at);
+
+  // A search for one byte that the filter has asked for already would only take time.
+  ByteSet required;
+  for (const char byte : program.required) required.add(byte);
+  const auto asks_for_it = [&](const ByteSet& set) { return set.rows == required.rows; };
+  if (program.required.size() == 1 &&
+      std::ranges::any_of(std::span(filter.sets).first(filter.size), asks_for_it)) {
+    program.required.clear();
+  }
 }
 
 }  // namespace

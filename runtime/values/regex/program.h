@@ -66,6 +66,18 @@ struct Filter {
   bool past_ascii = false;  // Whether any set is.
 };
 
+/// For a pattern that begins with a choice, such as a list of words. A Filter would let any mixture of their
+/// letters pass. Here each branch has a bit, shared if there are over eight, in tables for the two halves of
+/// each byte.
+struct BranchFilter {
+  struct Halves {
+    alignas(16) std::array<std::uint8_t, 16> low{};
+    alignas(16) std::array<std::uint8_t, 16> high{};
+  };
+
+  std::array<Halves, Filter::kMostSets> bytes;
+};
+
 struct Program {
   std::vector<Instruction> instructions;
   int group_count = 0;
@@ -78,6 +90,7 @@ struct Program {
   /// From the last character of the leading run, if that is never empty, and otherwise from the start.
   Filter filter;
   bool filters_end_of_run = false;
+  std::optional<BranchFilter> branch_filter;  // Takes the place of `filter`.
 };
 
 /// With `whole`, the program matches only all of a text, and notes no groups. Gives nothing for a pattern

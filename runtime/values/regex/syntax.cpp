@@ -19,10 +19,6 @@ void require(bool condition) {
   if (!condition) throw Unsupported{};
 }
 
-bool is_word_character(char32_t c) {
-  return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
-}
-
 /// From the first and last member of each range.
 CharacterSet set_of(std::string_view ends) {
   CharacterSet set;

@@ -15,6 +15,11 @@ namespace pipec::rt::regex {
 inline constexpr char32_t kReplacementCharacter = 0xfffd;
 inline constexpr int kUnbounded = INT32_MAX;
 
+/// What `\w` matches.
+inline bool is_word_character(char32_t c) {
+  return c == '_' || (c >= '0' && c <= '9') || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z');
+}
+
 enum class Boundary : std::uint8_t { kTextStart, kTextEnd, kLineStart, kLineEnd, kWord };
 
 struct Node {

@@ -87,6 +87,24 @@ TEST_F(RandomValues, SortsAreStable) {
   }
 }
 
+TEST_F(RandomValues, SortsTinyStrings) {
+  const Type* type = Type::of(Kind::kString);
+  for (const std::size_t length : {0, 5, 97, 3000}) {
+    std::vector<std::string> texts(length);
+    List list{};
+    for (std::string& text : texts) {
+      for (std::size_t size = random_() % 8; size > 0; --size) text += "\0a\xff"[random_() % 3];
+      *reinterpret_cast<String*>(push_item(type, list)) = make_string(text);
+    }
+    const List actual = sorted(type, list);
+    std::ranges::sort(texts);
+    for (std::size_t i = 0; i < length; ++i)
+      ASSERT_TRUE(equal(as_string(actual.items() + 2 * i), make_string(texts[i])));
+    release_list(type, actual);
+    release_list(type, list);
+  }
+}
+
 TEST_F(RandomValues, MapsKeepInsertionOrderThroughRemovals) {
   const Type* type = Type::parse("Map[Int, Int]");
   List map{};

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "runtime/values/byte_search.h"
-#include "runtime/values/landmarks.h"
+#include "runtime/values/string_blocks.h"
 #include "tests/unit/values/regex_oracle.h"
 #include "tests/unit/values/text_oracles.h"
 
@@ -111,11 +111,10 @@ TEST_F(RandomText, RemembersPositionsAsTextGrows) {
       append(text, String::borrow(more.data(), more.size() - kReadPadding));
       const std::string_view bytes = text.view();
       const std::size_t target = bytes.size() - random_() % (step % 2 == 0 ? 30 : bytes.size());
-      ASSERT_EQ(Landmarks::of(text).characters_before(bytes, target),
+      ASSERT_EQ(landmarks_of(text).characters_before(bytes, target),
                 count_characters(bytes.substr(0, target)));
       const std::size_t count = random_() % bytes.size();
-      ASSERT_EQ(Landmarks::of(text).after_characters(bytes, count).bytes,
-                skip_characters(bytes, count).bytes);
+      ASSERT_EQ(landmarks_of(text).after_characters(bytes, count).bytes, skip_characters(bytes, count).bytes);
     }
     free_block(text.data);
   }
@@ -138,7 +137,7 @@ TEST_F(RandomText, FindsSubstrings) {
 TEST_F(RandomText, MatchesAsRe2Does) {
   int compared = 0;
   for (int i = 0; i < 6'000; ++i) {
-    const std::string source = pattern(2);
+    const std::string source = i % 4 == 0 ? pattern(0) + "|" + pattern(1) + "|" + pattern(0) : pattern(2);
     std::optional<RegexOracle> oracle = RegexOracle::of(source);
     for (int j = 0; oracle && j < 8; ++j, ++compared) {
       const std::string text =
