@@ -88,7 +88,7 @@ List take(Node& node, std::size_t wanted) {
     task.read(node, partition, Demand(), limit);
     return std::string();
   };
-  run_in_waves(node, "take", node.row_type, work, [&](ResultStage::Result& result) {
+  run_in_stretches(node, "take", node.row_type, work, [&](ResultStage::Result& result) {
     missing -= std::min(missing, result.rows->rows(result.rows->all()));
     partitions.push_back(std::move(result.rows));
     return missing > 0;

@@ -12,13 +12,13 @@ namespace {
 /// The most narrow nodes that one task nests.
 constexpr int kMaxChain = 1000;
 
-/// A shuffle's partitions are cut into one stretch a rank. A dead rank's stretch is cut among the living.
-int home_of(int partition, int partitions) {
-  const std::int64_t scaled = std::int64_t{partition} * cluster().size();
-  const int first_choice = static_cast<int>(scaled / partitions);
-  if (cluster().is_living(first_choice)) return first_choice;
+/// Tasks that could run anywhere are dealt a rank each, hand after hand. Each hand starts at another rank,
+/// by the golden ratio, so that no rank gets all the work where, say, every second partition is empty.
+int deal(std::size_t task) {
+  constexpr std::uint32_t kGoldenFraction = 0x9e3779b9;
   const std::vector<int>& living = cluster().living();
-  return living[scaled % partitions * living.size() / partitions];
+  const std::uint64_t turn = static_cast<std::uint32_t>(task / living.size()) * kGoldenFraction;
+  return living[(task + (turn * living.size() >> 32)) % living.size()];
 }
 
 class Placer {
@@ -27,8 +27,9 @@ class Placer {
 
   Placement place() {
     for (std::size_t task = 0; task < tasks_.size(); ++task) walk(stage_.node, static_cast<int>(task));
+    for (std::size_t task = 0; task < tasks_.size(); ++task) choose_rank(tasks_[task], inputs_[task]);
+    for (const auto& [id, use] : uses_) spread(use.awaiting_rows);
     for (std::size_t task = 0; task < tasks_.size(); ++task) {
-      tasks_[task].rank = choose_rank(inputs_[task]);
       for (const Input& input : inputs_[task]) require(input, tasks_[task].rank);
     }
     return finish();
@@ -43,6 +44,7 @@ class Placer {
     Dataset* dataset = nullptr;
     std::vector<int> readers;  // Of each partition that is or will be stored: a task, kNobody or kSeveral.
     std::vector<int> to_store;
+    std::vector<TaskSpec*> awaiting_rows;  // Of a shuffle: its readers, while their rows are on no one rank.
     bool is_read = false;
     bool needs_map_side = false;
   };
@@ -125,17 +127,27 @@ class Placer {
   }
 
   /// A task goes to its own stored rows. Rows that many tasks read go to them.
-  int choose_rank(const std::vector<Input>& inputs) {
+  void choose_rank(TaskSpec& task, const std::vector<Input>& inputs) {
     const Input* undelivered = nullptr;
     for (const Input& input : inputs) {
       if (input.use->readers[input.partition] == kSeveral) continue;
-      if (const int holder = holder_of(input); holder != kNobody) return holder;
+      task.rank = holder_of(input);
+      if (task.rank != kNobody) return;
       if (undelivered == nullptr) undelivered = &input;
     }
-    if (undelivered != nullptr)
-      return home_of(undelivered->partition, undelivered->shuffle->shuffle.partitions);
+    if (undelivered != nullptr) {
+      undelivered->use->awaiting_rows.push_back(&task);
+    } else {
+      task.rank = deal(free_tasks_++);
+    }
+  }
+
+  /// Each rank takes one stretch of a shuffle's readers, so its rows are one stretch of each page.
+  static void spread(const std::vector<TaskSpec*>& readers) {
     const std::vector<int>& living = cluster().living();
-    return living[free_tasks_++ % living.size()];
+    for (std::size_t i = 0; i < readers.size(); ++i) {
+      readers[i]->rank = living[i * living.size() / readers.size()];
+    }
   }
 
   void require(const Input& input, int rank) {

@@ -6,7 +6,9 @@
 
 #include "runtime/cluster/cluster.h"
 #include "runtime/cluster/kill_points.h"
+#include "runtime/schedule/capacity.h"
 #include "runtime/schedule/interrupt.h"
+#include "runtime/schedule/jobs.h"
 #include "runtime/schedule/results.h"
 #include "runtime/schedule/row_count.h"
 #include "runtime/values/value_ops.h"
@@ -136,6 +138,14 @@ std::int64_t print_as_it_comes(Node& node) {
   return total;
 }
 
+/// Enough to keep all threads busy, and so few that little text waits to be printed.
+int partitions_printed_together(Node& node) {
+  constexpr int kTasksPerThread = 2;
+  constexpr int kMostStages = 64;
+  ensure_planned(node);
+  return std::max(kTasksPerThread * capacity().most_threads * rank_count(), node.partitions / kMostStages);
+}
+
 /// Any rank may have to take over the printing, so the chunks go to all of them, as rows that can spill.
 std::int64_t print_on_all_ranks(Node& node) {
   struct Printer final : RowSink {
@@ -156,12 +166,13 @@ std::int64_t print_on_all_ranks(Node& node) {
     return output.count(node, partition, task);
   };
   std::int64_t total = 0;
-  run_in_waves(node, "foreach", Type::of(Kind::kString), work, [&](ResultStage::Result& result) {
+  const auto print = [&](ResultStage::Result& result) {
     pipe_check_interrupt();
     result.rows->read(result.rows->all(), printer);
     if (!result.error) total += WireReader(result.summary).number();
     return true;
-  });
+  };
+  run_in_stretches(node, "foreach", Type::of(Kind::kString), work, print, partitions_printed_together(node));
   return total;
 }
 

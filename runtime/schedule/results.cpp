@@ -10,11 +10,11 @@ namespace pipec::rt {
 namespace {
 
 void run_stretches(Node& node, const std::string& label, const Type* row_type, const ResultStage::Work& work,
-                   int first_length, const std::function<bool(ResultStage::Result&)>& accept) {
+                   int first_length, int longest, const std::function<bool(ResultStage::Result&)>& accept) {
   constexpr int kGrowth = 4;
   scheduler().plan(node);
   bool wants_more = true;
-  for (int first = 0, length = first_length; wants_more && first < node.partitions; length *= kGrowth) {
+  for (int first = 0, length = first_length; wants_more && first < node.partitions;) {
     const int end = std::min(first + length, node.partitions);
     ResultStage stage(node, label, first, end, row_type, work);
     scheduler().run(stage);
@@ -24,6 +24,7 @@ void run_stretches(Node& node, const std::string& label, const Type* row_type, c
       if (result.error) throw *result.error;
     }
     first = end;
+    length = std::min(length * kGrowth, longest);
   }
   print_counter_notices();
 }
@@ -34,15 +35,15 @@ void run_on_all_partitions(Node& node, const std::string& label, const Type* row
                            const ResultStage::Work& work,
                            const std::function<void(ResultStage::Result&)>& accept) {
   scheduler().plan(node);
-  run_stretches(node, label, row_type, work, node.partitions, [&](ResultStage::Result& result) {
+  run_stretches(node, label, row_type, work, node.partitions, node.partitions, [&](ResultStage::Result& result) {
     accept(result);
     return true;
   });
 }
 
-void run_in_waves(Node& node, const std::string& label, const Type* row_type, const ResultStage::Work& work,
-                  const std::function<bool(ResultStage::Result&)>& accept) {
-  run_stretches(node, label, row_type, work, 1, accept);
+void run_in_stretches(Node& node, const std::string& label, const Type* row_type, const ResultStage::Work& work,
+                  const std::function<bool(ResultStage::Result&)>& accept, int longest) {
+  run_stretches(node, label, row_type, work, 1, longest, accept);
 }
 
 void check_result_fits(std::size_t bytes) {
