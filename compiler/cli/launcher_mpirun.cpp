@@ -16,6 +16,7 @@
 
 #include "compiler/cli/installation.h"
 #include "runtime/cluster/console.h"
+#include "runtime/cluster/descriptors.h"
 #include "runtime/cluster/launcher_protocol.h"
 
 namespace pipec {

@@ -15,6 +15,7 @@
 #include <utility>
 
 #include "runtime/cluster/console.h"
+#include "runtime/cluster/descriptors.h"
 #include "runtime/cluster/wire.h"
 
 namespace pipec {

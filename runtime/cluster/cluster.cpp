@@ -91,12 +91,11 @@ int Cluster::cores_of(int rank) const {
   return own.quota == 0 ? share : std::min(share, (own.quota + on_host - 1) / on_host);
 }
 
-int Cluster::partner_of(int rank) const {
+int Cluster::partner_of(int rank, int choice) const {
   std::vector<int> candidates = living_;
   std::erase_if(candidates, [&](int other) { return hosts_[other].name == hosts_[rank].name; });
-  if (!candidates.empty()) return candidates[rank % candidates.size()];
-  const auto next = std::ranges::upper_bound(living_, rank);
-  return next != living_.end() ? *next : living_.front();
+  if (candidates.empty()) std::ranges::remove_copy(living_, std::back_inserter(candidates), rank);
+  return candidates[(rank + choice) % candidates.size()];
 }
 
 bool Cluster::shares_fate(int other, int rank) const {

@@ -47,8 +47,8 @@ class Cluster {
   int ranks_on_this_host() const;
   /// A rank's fair share of its host's cores.
   int cores_of(int rank) const;
-  /// Where `rank` keeps its copies: on another host if there is one.
-  int partner_of(int rank) const;
+  /// Where `rank` may keep copies: on another host if there is one. Each `choice` gives the next such rank.
+  int partner_of(int rank, int choice = 0) const;
   /// Whether a copy on `other` is no safeguard for what `rank` holds.
   bool shares_fate(int other, int rank) const;
 

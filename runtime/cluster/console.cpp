@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "runtime/abi/error.h"
+#include "runtime/cluster/descriptors.h"
 #include "runtime/cluster/launcher_link.h"
 #include "runtime/report/progress_bars.h"
 

@@ -7,39 +7,26 @@
 #include <climits>
 #include <fstream>
 
+#include "runtime/memory/cgroup.h"
+
 namespace pipec::rt {
 namespace {
 
-int cores_worth(long quota, long period) {
-  return quota > 0 && period > 0 ? static_cast<int>((quota + period - 1) / period) : 0;
-}
-
-int quota_of_version_1() {
-  long quota = 0;
-  long period = 0;
-  std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_quota_us") >> quota;
-  std::ifstream("/sys/fs/cgroup/cpu/cpu.cfs_period_us") >> period;
-  return cores_worth(quota, period);
-}
-
-/// The tightest limit of this process's cgroup and those above it.
+/// The tightest limit on this process's time, in cores, or 0.
 int cgroup_quota() {
-  std::ifstream groups("/proc/self/cgroup");
-  std::string path;
-  for (std::string line; std::getline(groups, line);) {
-    if (line.starts_with("0::")) path = line.substr(3);
-  }
-  int tightest = quota_of_version_1();
-  while (true) {
+  int tightest = 0;
+  for (const std::string& folder : cgroup_folders("cpu")) {
     long quota = 0;
     long period = 0;
-    std::ifstream("/sys/fs/cgroup" + path + "/cpu.max") >> quota >> period;
-    const int cores = cores_worth(quota, period);
-    if (cores > 0 && (tightest == 0 || cores < tightest)) tightest = cores;
-    const std::size_t last_slash = path.rfind('/');
-    if (last_slash == std::string::npos) return tightest;
-    path.resize(last_slash);
+    if (!(std::ifstream(folder + "cpu.max") >> quota >> period)) {
+      std::ifstream(folder + "cpu.cfs_quota_us") >> quota;
+      std::ifstream(folder + "cpu.cfs_period_us") >> period;
+    }
+    if (quota <= 0 || period <= 0) continue;
+    const auto cores = static_cast<int>((quota + period - 1) / period);
+    if (tightest == 0 || cores < tightest) tightest = cores;
   }
+  return tightest;
 }
 
 }  // namespace

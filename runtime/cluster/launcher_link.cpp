@@ -6,7 +6,6 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstdlib>
 #include <ctime>
@@ -14,6 +13,7 @@
 #include <string>
 #include <thread>
 
+#include "runtime/cluster/descriptors.h"
 #include "runtime/cluster/wire.h"
 #include "runtime/report/progress.h"
 
@@ -48,31 +48,6 @@ int heartbeat_timeout_seconds() {
 }
 
 }  // namespace
-
-void watch_host(int socket) {
-  const auto set = [&](int level, int option, int value) {
-    setsockopt(socket, level, option, &value, sizeof value);
-  };
-  set(SOL_SOCKET, SO_KEEPALIVE, 1);
-  set(IPPROTO_TCP, TCP_KEEPIDLE, 10);
-  set(IPPROTO_TCP, TCP_KEEPINTVL, 10);
-  set(IPPROTO_TCP, TCP_KEEPCNT, 5);
-}
-
-bool write_fully(int descriptor, std::string_view bytes) {
-  while (!bytes.empty()) {
-    const ssize_t written = write(descriptor, bytes.data(), bytes.size());
-    if (written >= 0) {
-      bytes.remove_prefix(written);
-    } else if (errno == EAGAIN) {
-      pollfd writable{.fd = descriptor, .events = POLLOUT};
-      poll(&writable, 1, -1);
-    } else if (errno != EINTR) {
-      return false;
-    }
-  }
-  return true;
-}
 
 LauncherLink* LauncherLink::open() {
   const char* setting = std::getenv(kLauncherVariable);

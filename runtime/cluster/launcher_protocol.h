@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <string_view>
 
 namespace pipec::rt {
 
@@ -14,7 +13,7 @@ inline constexpr const char* kLauncherVariable = "PIPEC_LAUNCHER";
 struct LauncherFrame {
   enum class Kind : std::uint32_t {
     kHello,      // The text is the secret.
-    kReady,      // MPI has started. The rank waits for Order::kGo.
+    kReady,      // MPI has started. The rank waits for LauncherOrder::kGo.
     kOutput,     // `number` is the text's offset in all of standard output.
     kError,      // Likewise for standard error.
     kProgress,   // The text is a Progress.
@@ -30,11 +29,5 @@ struct LauncherFrame {
 
 /// Goes from the launcher to a rank. A closed connection ends the rank.
 enum class LauncherOrder : char { kGo = 'g', kInterrupt = 'i' };
-
-/// Has the kernel end the connection once the other host has not answered for a minute.
-void watch_host(int socket);
-
-/// Writes all of `bytes` to a file or a socket. Gives false, with errno set, if it cannot.
-bool write_fully(int descriptor, std::string_view bytes);
 
 }  // namespace pipec::rt

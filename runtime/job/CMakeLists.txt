@@ -1,6 +1,4 @@
-find_package(utf8proc REQUIRED)
-
-pipe_runtime_library(pipe_job DEPENDS utf8proc::utf8proc)
+pipe_runtime_library(pipe_job)
 
 # What `pipec build` puts before a job's code: the C library's entry point and `main`, as one object.
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=Scrt1.o

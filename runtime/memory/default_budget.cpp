@@ -6,35 +6,16 @@
 #include <string>
 
 #include "runtime/memory/budget.h"
+#include "runtime/memory/cgroup.h"
 
 namespace pipec::rt {
 namespace {
 
-/// The least limit of a cgroup and its ancestors. In a container only some of them are visible.
-std::size_t cgroup_limit(const std::string& mount, std::string group, const char* file) {
-  std::size_t least = SIZE_MAX;
-  while (true) {
-    if (std::size_t limit = 0; std::ifstream(mount + group + "/" + file) >> limit) {
-      least = std::min(least, limit);
-    }
-    const std::size_t slash = group.rfind('/');
-    if (slash == std::string::npos) return least;
-    group.resize(slash);
-  }
-}
-
 std::size_t host_memory() {
   auto least = static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
-  std::ifstream groups("/proc/self/cgroup");
-  std::string id;
-  std::string controllers;
-  std::string group;
-  while (getline(groups, id, ':') && getline(groups, controllers, ':') && getline(groups, group)) {
-    if (controllers.empty()) {
-      least = std::min({least, cgroup_limit("/sys/fs/cgroup", group, "memory.max"),
-                        cgroup_limit("/sys/fs/cgroup", group, "memory.high")});
-    } else if (controllers.contains("memory")) {
-      least = std::min(least, cgroup_limit("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));
+  for (const std::string& folder : cgroup_folders("memory")) {
+    for (const char* file : {"memory.max", "memory.high", "memory.limit_in_bytes"}) {
+      if (std::size_t limit = 0; std::ifstream(folder + file) >> limit) least = std::min(least, limit);
     }
   }
   return least;

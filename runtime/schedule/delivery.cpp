@@ -98,11 +98,15 @@ class Shipment {
   std::vector<Transfer> transfers_;
 };
 
+/// A rank's copies are dealt to all its partners, which then share its work if it is lost.
 void copy_blocks(Dataset& node) {
   kill_point("copy");
   Shipment shipment;
+  std::vector<int> held(cluster().size());
   for (Block& block : node.blocks) {
-    if (block.holders.size() == 1) shipment.add_block(block, cluster().partner_of(block.holders.front()));
+    if (block.holders.size() != 1) continue;
+    const int holder = block.holders.front();
+    shipment.add_block(block, cluster().partner_of(holder, held[holder]++));
   }
   shipment.send();
 }

@@ -35,14 +35,16 @@ void run_on_all_partitions(Node& node, const std::string& label, const Type* row
                            const ResultStage::Work& work,
                            const std::function<void(ResultStage::Result&)>& accept) {
   scheduler().plan(node);
-  run_stretches(node, label, row_type, work, node.partitions, node.partitions, [&](ResultStage::Result& result) {
-    accept(result);
-    return true;
-  });
+  run_stretches(node, label, row_type, work, node.partitions, node.partitions,
+                [&](ResultStage::Result& result) {
+                  accept(result);
+                  return true;
+                });
 }
 
-void run_in_stretches(Node& node, const std::string& label, const Type* row_type, const ResultStage::Work& work,
-                  const std::function<bool(ResultStage::Result&)>& accept, int longest) {
+void run_in_stretches(Node& node, const std::string& label, const Type* row_type,
+                      const ResultStage::Work& work, const std::function<bool(ResultStage::Result&)>& accept,
+                      int longest) {
   run_stretches(node, label, row_type, work, 1, longest, accept);
 }
 
