@@ -54,12 +54,17 @@ void run_passes(const char* pipeline, llvm::Module& module, llvm::TargetMachine&
   LLVMDisposePassBuilderOptions(options);
 }
 
-/// A build of Pipe under AddressSanitizer checks the code that it generates too. The JIT runs no
-/// constructors, so the parts that would register constants are dropped.
-void add_address_checks(llvm::Module& module, llvm::TargetMachine& machine) {
-  for (llvm::Function& function : module) function.addFnAttr(llvm::Attribute::SanitizeAddress);
+constexpr bool kChecksAddresses = __has_feature(address_sanitizer);
+constexpr bool kChecksThreads = __has_feature(thread_sanitizer);
+
+/// A build of Pipe under a sanitizer checks the code that it generates too. The JIT runs no constructors, so
+/// the parts that would register constants are dropped.
+void add_sanitizer_checks(llvm::Module& module, llvm::TargetMachine& machine) {
+  for (llvm::Function& function : module) {
+    function.addFnAttr(kChecksThreads ? llvm::Attribute::SanitizeThread : llvm::Attribute::SanitizeAddress);
+  }
   for (llvm::GlobalVariable& global : module.globals()) global.setNoSanitizeMetadata();
-  run_passes("asan", module, machine);
+  run_passes(kChecksThreads ? "function(tsan)" : "asan", module, machine);
   for (const char* name : {"llvm.global_ctors", "llvm.global_dtors", "llvm.used", "llvm.compiler.used"}) {
     if (llvm::GlobalVariable* list = module.getNamedGlobal(name)) list->eraseFromParent();
   }
@@ -81,7 +86,7 @@ std::string compile_to_object(llvm::Module& module, const Target& target, bool i
     link_inline_natives(module);
     run_passes(kPipeline, module, *machine);
   }
-  if (__has_feature(address_sanitizer)) add_address_checks(module, *machine);
+  if (kChecksAddresses || kChecksThreads) add_sanitizer_checks(module, *machine);
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
