@@ -39,6 +39,16 @@ const Instruction* only_guard(const Module& module, const Instruction& transform
   return guard;
 }
 
+const Region& guarded_region(const Module& module, const Instruction& transform) {
+  const Region* guarded = &transform.regions[kStep];
+  while (const Instruction* guard = only_guard(module, transform, *guarded)) guarded = guard->regions.data();
+  return *guarded;
+}
+
+bool is_captured(const Instruction& transform, const Usage& usage, Reg reg) {
+  return usage.of(reg).assignments.empty() && !std::ranges::contains(transform.state, reg);
+}
+
 std::optional<Conjunction> as_conjunction(const Instruction& instruction, const Usage& usage) {
   if (instruction.op != Op::kIf) return std::nullopt;
   const Instruction* then = final_copy(instruction.regions[0]);

@@ -12,6 +12,12 @@ namespace pipec::ir {
 /// may fail in. A row that does not pass it might as well not come.
 const Instruction* only_guard(const Module& module, const Instruction& transform, const Region& region);
 
+/// The part of the step that its guards leave: all of it, if it has none.
+const Region& guarded_region(const Module& module, const Instruction& transform);
+
+/// Whether a register that the step reads is the same for all rows. `usage` is the step's.
+bool is_captured(const Instruction& transform, const Usage& usage, Reg reg);
+
 /// `first && second` is `if first { ...; result = second } else { result = false }`.
 struct Conjunction {
   Reg result;

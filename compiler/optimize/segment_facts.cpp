@@ -112,11 +112,9 @@ class ConditionFinder {
 
   void add(Reg field, Comparison comparison, Reg operand) {
     const auto found = std::ranges::find(step_.parameters, field);
-    const bool is_capture =
-        usage_.of(operand).assignments.empty() && !std::ranges::contains(transform_.state, operand);
-    if (found == step_.parameters.end() ||
-        !(is_capture || usage_.definition(operand, Op::kConstant) != nullptr))
-      return;
+    const bool is_fixed =
+        is_captured(transform_, usage_, operand) || usage_.definition(operand, Op::kConstant) != nullptr;
+    if (found == step_.parameters.end() || !is_fixed) return;
     conditions_.push_back({static_cast<std::size_t>(found - step_.parameters.begin()), comparison, operand});
   }
 
