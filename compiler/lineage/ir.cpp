@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_set>
 
 #include "runtime/abi/lanes.h"
 
@@ -79,6 +78,10 @@ std::string_view name_of(Op op) {
   return kNames[static_cast<std::size_t>(op)];
 }
 
+bool calls_native(const Instruction& instruction, std::initializer_list<std::string_view> symbols) {
+  return instruction.op == Op::kNative && std::ranges::contains(symbols, instruction.text);
+}
+
 bool is_cheap(const Module& module, const Instruction& instruction) {
   const Op op = instruction.op;
   if (op == Op::kConstant || op == Op::kCopy) return !module.is_reference(instruction.results[0]);
@@ -141,19 +144,10 @@ Effects own_effects(const Module& module, const Instruction& instruction) {
 
 Effects effects_of(const Module& module, const Region& region) {
   Effects effects;
-  std::unordered_set<std::int64_t> called;
-  std::vector<const Region*> pending = {&region};
-  while (!pending.empty()) {
-    const Region* next = pending.back();
-    pending.pop_back();
-    walk(*next, [&](const Instruction& instruction) {
-      if (instruction.op != Op::kCall) {
-        effects |= own_effects(module, instruction);
-      } else if (called.insert(instruction.number).second) {
-        pending.push_back(&module.functions[instruction.number].region);
-      }
-    });
-  }
+  walk(region, [&](const Instruction& instruction) {
+    const bool is_call = instruction.op == Op::kCall;
+    effects |= is_call ? module.functions[instruction.number].effects : own_effects(module, instruction);
+  });
   return effects;
 }
 

@@ -121,6 +121,7 @@ struct Effects {
 
   bool any() const { return fails || acts || writes; }
   Effects& operator|=(Effects other);
+  bool operator==(const Effects&) const = default;
 };
 
 /// How one argument reaches a native. Operands and results are matched to these in order.
@@ -152,6 +153,7 @@ struct Instruction {
   Effects effects;               // Of a native.
   std::string operation;         // Of a lineage node: the library functions that it stands for.
   bool is_cold = false;          // Of a loop: it goes over what an action gathered, one item a partition.
+  bool is_piece = false;         // Of a block: it was cut out of its region, whose scope it shares.
   Regs state;                    // Of a kTransform: the registers that last from row to row.
   bool takes_columns = false;    // Of a kTransform: its input comes leaf by leaf.
   bool adds_by_merging = false;  // Of a kCombine: its states are its values, and one function folds both.
@@ -163,7 +165,8 @@ struct Function {
   Span site;
   Region region;
   std::vector<const rt::Type*> result_types;
-  bool is_cold = false;  // It runs too little to be worth optimising.
+  bool is_cold = false;  // It is not worth optimising.
+  Effects effects = {.fails = true, .acts = true, .writes = true};  // See `summarize_effects`.
 };
 
 /// A constant structure of word-sized fields.
@@ -207,6 +210,8 @@ const rt::Type* lanes_type();
 bool is_deep(const rt::Type* reference);
 
 std::string_view name_of(Op op);
+
+bool calls_native(const Instruction& instruction, std::initializer_list<std::string_view> symbols);
 
 /// Whether an instruction takes a few cycles on scalars, and is harmless on any operands but for an overflow.
 bool is_cheap(const Module& module, const Instruction& instruction);

@@ -23,8 +23,7 @@ constexpr std::int64_t kChunkRows = rt::kBatchRows;
 constexpr std::int64_t kLargeMap = 30'000;
 
 bool is_lookup(const Instruction& instruction) {
-  return instruction.op == Op::kNative &&
-         (instruction.text == "pipe_map_find" || instruction.text == "pipe_address_of_value");
+  return calls_native(instruction, {"pipe_map_find", "pipe_address_of_value"});
 }
 
 class BatchLoop {

@@ -10,21 +10,17 @@ bool is_operation(const Instruction& instruction) {
   return instruction.op == Op::kNative || instruction.op == Op::kTransform || instruction.op == Op::kCombine;
 }
 
-bool calls_any(const Instruction& instruction, std::initializer_list<std::string_view> natives) {
-  return instruction.op == Op::kNative && std::ranges::contains(natives, instruction.text);
-}
-
 /// False only for an RDD that is made here and goes nowhere but into other operations.
 bool may_come_from_cache(const Usage& usage, Reg rdd) {
   const Usage::Register& reg = usage.of(rdd);
   if (reg.is_parameter || reg.assignments.size() != 1) return true;
   const auto may_cache = [](const Usage::Mention& use) {
     return !is_operation(*use.instruction) ||
-           calls_any(*use.instruction, {"pipe_rdd_persist", "pipe_rdd_checkpoint"});
+           calls_native(*use.instruction, {"pipe_rdd_persist", "pipe_rdd_checkpoint"});
   };
   const Instruction& maker = *reg.assignments[0].instruction;
   if (!is_operation(maker) || std::ranges::any_of(reg.uses, may_cache)) return true;
-  return calls_any(maker, {"pipe_rdd_union", "pipe_rdd_coalesce", "pipe_rdd_zip_with_index"}) &&
+  return calls_native(maker, {"pipe_rdd_union", "pipe_rdd_coalesce", "pipe_rdd_zip_with_index"}) &&
          may_come_from_cache(usage, maker.operands[0]);
 }
 

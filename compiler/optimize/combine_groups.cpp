@@ -178,9 +178,9 @@ void combine_groups(Module& module) {
   for (Function& function : module.functions) {
     const Usage usage(function.region);
     walk_and_edit(function.region, [&](Instruction& consumer) {
-      Instruction* group =
-          consumer.op == Op::kTransform ? usage.only_producer(consumer, Op::kNative) : nullptr;
-      if (group == nullptr || group->text != "pipe_rdd_group") return;
+      if (consumer.op != Op::kTransform) return;
+      Instruction* group = usage.only_producer(consumer, {"pipe_rdd_group"});
+      if (group == nullptr) return;
       GroupFold fold(module, consumer);
       if (!fold.is_exact()) return;
       fold.rewrite(std::exchange(*group, {}));

@@ -177,7 +177,7 @@ bool narrow_counts(Module& module, Region& region) {
   const Usage usage(region);
   std::vector<Instruction*> counts;
   walk_and_edit(region, [&](Instruction& count) {
-    if (count.op != Op::kNative || count.text != "pipe_rdd_count") return;
+    if (!calls_native(count, {"pipe_rdd_count"})) return;
     const Instruction* native = usage.only_producer(count, Op::kNative);
     if (native != nullptr ? !payloads_of(*native).empty()
                           : usage.only_producer(count, Op::kTransform) != nullptr) {

@@ -97,12 +97,32 @@ class SideFilter {
   std::vector<Instruction> known_;
 };
 
-bool is_inner_join(const Instruction& node, const Usage& usage) {
+bool is_inner(const Instruction& join, const Usage& usage) {
   const auto is_false = [&](Reg reg) {
     const Instruction* constant = usage.definition(reg, Op::kConstant);
     return constant != nullptr && constant->number == 0;
   };
-  return node.text == "pipe_rdd_join" && is_false(node.operands[2]) && is_false(node.operands[3]);
+  return is_false(join.operands[2]) && is_false(join.operands[3]);
+}
+
+/// The join moves to its consumer, where all that the filter captures is known.
+void filter_sides(Module& module, const Usage& usage, Instruction join, Instruction& consumer,
+                  const Instruction& guard) {
+  const Regs row = consumer.regions[kStep].parameters;
+  const std::size_t key_leaves = module.item_type(join.operands[0])->parts[0]->leaves.size();
+  replace_in_place(module, consumer, [&](Builder& builder) {
+    std::size_t first = key_leaves;
+    for (Reg& input : std::span(join.operands).first(2)) {
+      const std::size_t leaves = module.item_type(input)->parts[1]->leaves.size();
+      SideFilter side(module, consumer, guard, joined(slice(row, 0, key_leaves), slice(row, first, leaves)));
+      if (!side.is_empty() && usage.is_made_for(input, join.results[0])) {
+        input = builder.add(side.transform_of(input, builder)).results[0];
+      }
+      first += leaves;
+    }
+    builder.add(std::move(join));
+    builder.add(std::move(consumer));
+  });
 }
 
 }  // namespace
@@ -110,37 +130,17 @@ bool is_inner_join(const Instruction& node, const Usage& usage) {
 void filter_early(Module& module) {
   for (Function& function : module.functions) {
     const Usage usage(function.region);
-    std::unordered_map<Reg, Instruction*> joins;
-    walk_and_edit(function.region, [&](const Instruction& consumer) {
-      Instruction* join =
-          consumer.op == Op::kTransform ? usage.only_producer(consumer, Op::kNative) : nullptr;
-      if (join != nullptr && is_inner_join(*join, usage)) joins[consumer.operands[0]] = join;
-    });
-
+    std::vector<std::pair<Instruction*, Instruction*>> found;
     walk_and_edit(function.region, [&](Instruction& consumer) {
-      const auto found =
-          consumer.op == Op::kTransform ? joins.extract(consumer.operands[0]) : decltype(joins)::node_type();
-      const Instruction* guard = found ? only_guard(module, consumer, consumer.regions[kStep]) : nullptr;
-      if (guard == nullptr) return;
-
-      // The join moves to its consumer, where all that the filter captures is known.
-      Instruction join = std::exchange(*found.mapped(), {});
-      const Regs row = consumer.regions[kStep].parameters;
-      const std::size_t key_leaves = module.item_type(join.operands[0])->parts[0]->leaves.size();
-      replace_in_place(module, consumer, [&](Builder& builder) {
-        std::size_t first = key_leaves;
-        for (Reg& input : std::span(join.operands).first(2)) {
-          const std::size_t leaves = module.item_type(input)->parts[1]->leaves.size();
-          SideFilter side(module, consumer, *guard,
-                          joined(slice(row, 0, key_leaves), slice(row, first, leaves)));
-          if (!side.is_empty() && usage.is_made_for(input, join.results[0]))
-            input = builder.add(side.transform_of(input, builder)).results[0];
-          first += leaves;
-        }
-        builder.add(std::move(join));
-        builder.add(std::move(consumer));
-      });
+      if (consumer.op != Op::kTransform) return;
+      Instruction* join = usage.only_producer(consumer, {"pipe_rdd_join"});
+      if (join != nullptr && is_inner(*join, usage)) found.emplace_back(join, &consumer);
     });
+    for (const auto& [join, consumer] : found) {
+      if (const Instruction* guard = only_guard(module, *consumer, consumer->regions[kStep])) {
+        filter_sides(module, usage, std::exchange(*join, {}), *consumer, *guard);
+      }
+    }
   }
   simplify(module);
   fuse_narrow(module);

@@ -71,8 +71,7 @@ class LoopFuser {
 
  private:
   bool acts(const Instruction& instruction) const {
-    if (instruction.op == Op::kCall)
-      return effects_of(module_, module_.functions[instruction.number].region).acts;
+    if (instruction.op == Op::kCall) return module_.functions[instruction.number].effects.acts;
     return own_effects(module_, instruction).acts;
   }
 

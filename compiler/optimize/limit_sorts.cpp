@@ -33,10 +33,10 @@ void limit_sorts(Module& module) {
     const Usage usage(function.region);
     std::vector<std::pair<Instruction*, Instruction*>> found;
     walk_and_edit(function.region, [&](Instruction& take) {
-      if (take.op != Op::kNative || take.text != "pipe_rdd_take") return;
-      Instruction* sort = usage.only_producer(take, Op::kNative);
-      if (sort != nullptr && (sort->text == "pipe_rdd_sort" || sort->text == "pipe_rdd_sort_pairs"))
+      if (!calls_native(take, {"pipe_rdd_take"})) return;
+      if (Instruction* sort = usage.only_producer(take, {"pipe_rdd_sort", "pipe_rdd_sort_pairs"})) {
         found.emplace_back(sort, &take);
+      }
     });
     for (const auto& [sort, take] : found) sort_only_the_first(module, *sort, *take);
   }

@@ -16,6 +16,7 @@ constexpr Pass kPlanningPasses[] = {
     {simplify, false},
     {widen_sums, false},
     {fold_constants, true},
+    {summarize_effects, false},
     {fuse_narrow, true},
     {infer_lengths, true},
     {fuse_lists, true},  // After `fuse_narrow`, which brings one operation's List to the next one's loop.
@@ -45,6 +46,7 @@ void prepare_for_code_generation(Module& module) {
   expand_lists(module);
   simplify(module);
   outline_hot_loops(module);
+  split_large_functions(module);
   simplify(module);
   forward_variables(module);
   count_references(module);

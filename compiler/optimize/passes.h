@@ -24,6 +24,9 @@ void infer_remaining_lengths(Module& module);
 /// functions that nothing calls any more.
 void inline_calls(Module& module);
 
+/// Finds what each function may do, with all that it calls. Later passes may only take effects away.
+void summarize_effects(Module& module);
+
 /// Makes each function that can call itself check the stack on entry.
 void guard_recursion(Module& module);
 
@@ -83,6 +86,9 @@ void choose_columns(Module& module);
 
 /// Moves the top level's busy loops into functions, which are optimised, and marks the rest as cold.
 void outline_hot_loops(Module& module);
+
+/// Cuts a very long function into several, since LLVM's time grows with the square of a function's length.
+void split_large_functions(Module& module);
 
 /// Folds several rows of a List of Lists of Floats at once, one in each lane of a vector, so that each sum
 /// keeps its order. This is the loop of nearest neighbours, k-means and matrix products.

@@ -39,7 +39,7 @@ std::optional<Reg> RowSlice::copy(Reg reg, std::size_t depth) {
 }
 
 bool RowSlice::may_run_for_any_row(const Instruction& instruction) const {
-  if (instruction.op == Op::kNative && instruction.text == "pipe_string_equal") {
+  if (calls_native(instruction, {"pipe_string_equal"})) {
     return std::ranges::any_of(instruction.operands, [&](Reg side) {
       const Instruction* literal = usage_.definition(side, Op::kConstant);
       return literal != nullptr && literal->text.size() <= rt::String::kInlineCapacity;

@@ -102,10 +102,10 @@ class ConditionFinder {
     } else if (test.op == Op::kLessOrEqual) {
       add(sides[0], Comparison::kLessOrEqual, sides[1]);
       add(sides[1], Comparison::kGreaterOrEqual, sides[0]);
-    } else if (test.op == Op::kEqual || (test.op == Op::kNative && test.text == "pipe_string_equal")) {
+    } else if (test.op == Op::kEqual || calls_native(test, {"pipe_string_equal"})) {
       add(sides[0], Comparison::kEqual, sides[1]);
       add(sides[1], Comparison::kEqual, sides[0]);
-    } else if (test.op == Op::kNative && std::ranges::contains(kContainmentTests, test.text)) {
+    } else if (calls_native(test, {"pipe_string_contains", "pipe_string_starts_with", "pipe_string_ends_with"})) {
       add(sides[0], Comparison::kContains, sides[1]);
     }
   }
@@ -117,9 +117,6 @@ class ConditionFinder {
     if (found == step_.parameters.end() || !is_fixed) return;
     conditions_.push_back({static_cast<std::size_t>(found - step_.parameters.begin()), comparison, operand});
   }
-
-  static constexpr std::string_view kContainmentTests[] = {"pipe_string_contains", "pipe_string_starts_with",
-                                                           "pipe_string_ends_with"};
 
   const Module& module_;
   const Instruction& transform_;

@@ -110,9 +110,9 @@ void stream_partitions(Module& module) {
   for (Function& function : module.functions) {
     const Usage usage(function.region);
     walk_and_edit(function.region, [&](Instruction& consumer) {
-      Instruction* glom =
-          consumer.op == Op::kTransform ? usage.only_producer(consumer, Op::kNative) : nullptr;
-      if (glom == nullptr || glom->text != "pipe_rdd_glom") return;
+      if (consumer.op != Op::kTransform) return;
+      Instruction* glom = usage.only_producer(consumer, {"pipe_rdd_glom"});
+      if (glom == nullptr) return;
       Streamer streamer(module, consumer);
       if (!streamer.cut()) return;
       streamer.rewrite(std::exchange(*glom, {}).operands[0]);

@@ -79,6 +79,12 @@ Instruction* Usage::only_producer(const Instruction& consumer, Op op) const {
   return is_only ? producer : nullptr;
 }
 
+Instruction* Usage::only_producer(const Instruction& consumer,
+                                  std::initializer_list<std::string_view> natives) const {
+  Instruction* producer = only_producer(consumer, Op::kNative);
+  return producer != nullptr && calls_native(*producer, natives) ? producer : nullptr;
+}
+
 bool Usage::is_made_for(Reg reg, Reg result) const {
   return is_assigned_once(reg) && !of(reg).is_parameter &&
          of(reg).assignments[0].scope == of(result).assignments[0].scope;
