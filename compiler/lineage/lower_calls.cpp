@@ -9,6 +9,7 @@ namespace pipec::ir {
 namespace {
 
 constexpr std::size_t kMaxInliningDepth = 2'000;
+constexpr std::size_t kMaxCapturedLambdas = 100'000;
 /// Only a function that calls itself with ever new lambdas needs more.
 constexpr std::size_t kMaxLambdaForms = 200;
 
@@ -24,7 +25,7 @@ Origin Lowerer::origin_of(const typed::Expr& expr, const typed::Function& functi
 }
 
 TypeArguments Lowerer::type_arguments(const typed::Function& function,
-                                      const std::vector<const typed::Type*>& types) const {
+                                      const std::vector<const typed::Type*>& types) {
   TypeArguments arguments;
   for (std::size_t i = 0; i < types.size(); ++i)
     arguments.emplace_back(function.type_parameters[i], concrete(types[i]));
@@ -34,7 +35,14 @@ TypeArguments Lowerer::type_arguments(const typed::Function& function,
 void Lowerer::capture(Closure& closure, const std::vector<const typed::Variable*>& variables) {
   for (const typed::Variable* variable : variables) {
     // The others are constants, or are declared within the lambda.
-    if (frame_->variables.contains(variable)) closure.captured.emplace_back(variable, read(variable));
+    if (!frame_->variables.contains(variable)) continue;
+    const Value& value = closure.captured.emplace_back(variable, read(variable)).second;
+    if (value.closure) closure.lambdas_within += 1 + value.closure->lambdas_within;
+  }
+  if (closure.lambdas_within > kMaxCapturedLambdas) {
+    throw CompileError(builder_.site, fmt::format("this uses more than {} lambdas, counting those that they use; "
+                                                  "make some a `fn`",
+                                                  kMaxCapturedLambdas));
   }
 }
 

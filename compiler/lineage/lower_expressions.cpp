@@ -10,6 +10,8 @@ namespace pipec::ir {
 namespace {
 
 constexpr std::size_t kMaxRegisters = 1'000'000;
+constexpr std::size_t kMaxExpressions = 3'000'000;
+constexpr std::size_t kMaxSignatureBytes = 4 << 20;
 /// A List literal up to this long is a kGenerate, which the passes can see through.
 constexpr std::size_t kMaxFusedLiteral = 4;
 
@@ -24,18 +26,28 @@ const rt::Type* Lowerer::concrete(const typed::Type* type, const TypeArguments& 
   }
   // Functions and jumps have no data.
   if (type->kind > TypeKind::kRdd) return rt::Type::of(rt::Kind::kUnit);
+  if (type->kind == TypeKind::kRecord) return concrete(*type->record);
 
   std::vector<const rt::Type*> parts;
-  if (type->kind == TypeKind::kRecord) {
-    std::vector<std::string> names;
-    for (const typed::Record::Field& field : type->record->fields) {
-      names.push_back(field.name);
-      parts.push_back(concrete(field.type, types));
-    }
-    return rt::Type::record(type->record->name, std::move(names), std::move(parts));
+  std::size_t signature_bytes = 0;
+  for (const typed::Type* part : type->parts) {
+    signature_bytes += parts.emplace_back(concrete(part, types))->signature.size();
   }
-  for (const typed::Type* part : type->parts) parts.push_back(concrete(part, types));
+  if (signature_bytes > kMaxSignatureBytes) {
+    throw CompileError(builder_.site, "the type of this is too large once its type parameters are filled in");
+  }
   return rt::Type::of(static_cast<rt::Kind>(type->kind), std::move(parts));
+}
+
+const rt::Type* Lowerer::concrete(const typed::Record& record) {
+  if (const auto known = record_types_.find(&record); known != record_types_.end()) return known->second;
+  std::vector<std::string> names;
+  std::vector<const rt::Type*> fields;
+  for (const typed::Record::Field& field : record.fields) {
+    names.push_back(field.name);
+    fields.push_back(concrete(field.type, {}));
+  }
+  return record_types_[&record] = rt::Type::record(record.name, std::move(names), std::move(fields));
 }
 
 Span Lowerer::site_of(const typed::Expr& expr) const {
@@ -44,7 +56,7 @@ Span Lowerer::site_of(const typed::Expr& expr) const {
 
 Value Lowerer::lower(const typed::Expr& expr) {
   const ScopedChange site(builder_.site, site_of(expr));
-  if (module_.register_types.size() > kMaxRegisters) {
+  if (module_.register_types.size() > kMaxRegisters || ++lowered_expressions_ > kMaxExpressions) {
     throw CompileError(builder_.site,
                        "the program is too large once its lambdas are inlined; move some into a `fn`");
   }

@@ -74,8 +74,9 @@ class Lowerer {
   Reg address_of(LastingBindings::Binding& binding);
 
   // lower_expressions.cpp
-  const rt::Type* concrete(const typed::Type* type) const { return concrete(type, frame_->types); }
-  static const rt::Type* concrete(const typed::Type* type, const TypeArguments& types);
+  const rt::Type* concrete(const typed::Type* type) { return concrete(type, frame_->types); }
+  const rt::Type* concrete(const typed::Type* type, const TypeArguments& types);
+  const rt::Type* concrete(const typed::Record& record);
   Span site_of(const typed::Expr& expr) const;
   Value lower(const typed::Expr& expr);
   Reg lower_leaf(const typed::Expr& expr) { return lower(expr).leaves.at(0); }
@@ -138,7 +139,7 @@ class Lowerer {
   Value lower(const typed::Expr& expr, const typed::Apply& node);
   Origin origin_of(const typed::Expr& expr, const typed::Function& function) const;
   TypeArguments type_arguments(const typed::Function& function,
-                               const std::vector<const typed::Type*>& types) const;
+                               const std::vector<const typed::Type*>& types);
   void capture(Closure& closure, const std::vector<const typed::Variable*>& variables);
   Value apply(const Value& function, const std::vector<Value>& arguments);
   /// A function that changes its first argument leaves the new value there.
@@ -166,7 +167,9 @@ class Lowerer {
   Builder builder_;
   Frame* frame_ = nullptr;
   std::size_t depth_ = 0;
+  std::size_t lowered_expressions_ = 0;
   bool is_interactive_ = false;  // Then Ctrl-C must be able to end any loop.
+  std::unordered_map<const typed::Record*, const rt::Type*> record_types_;
   std::unordered_map<Reg, bool> known_truths_;
   std::unordered_map<Reg, std::string> known_texts_;
   std::unordered_map<Reg, std::vector<Value>> known_items_;  // Of short List literals.

@@ -35,6 +35,7 @@ struct Closure {
   TypeArguments types;
   Bindings captured;
   Origin origin;
+  std::size_t lambdas_within = 0;  // Among its captures, at any depth, as often as each is reached.
 };
 
 /// All the registers of a value, with those that its closure has captured.

@@ -46,10 +46,10 @@ void prepare_for_code_generation(Module& module) {
   expand_lists(module);
   simplify(module);
   outline_hot_loops(module);
-  split_large_functions(module);
   simplify(module);
   forward_variables(module);
   count_references(module);
+  split_large_functions(module);  // Earlier, its calls would keep values alive, and so shared, for longer.
 }
 
 }  // namespace pipec::ir

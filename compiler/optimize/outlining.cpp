@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <unordered_map>
-#include <unordered_set>
 
 #include "compiler/lineage/builder.h"
 #include "compiler/optimize/usage.h"
@@ -24,23 +23,6 @@ std::vector<std::pair<Reg, bool>> mentioned_registers(const Region& region) {
     for (const Reg reg : instruction.results) note(reg, true);
   });
   return mentioned;
-}
-
-/// Lets the registers be assigned more than once, which only copies may do.
-void assign_by_copies(Module& module, Region& region, const std::unordered_set<Reg>& regs) {
-  rewrite(module, region, [&](Instruction& instruction, Builder& builder) {
-    if (instruction.op == Op::kCopy) return false;
-    Regs targets;
-    Regs values;
-    for (Reg& result : instruction.results) {
-      if (!regs.contains(result)) continue;
-      targets.push_back(result);
-      values.push_back(result = module.new_register(module.type_of(result)));
-    }
-    builder.add(std::move(instruction));
-    builder.assign(targets, values);
-    return true;
-  });
 }
 
 class Outliner {
@@ -83,7 +65,6 @@ class Outliner {
     Regs inputs;
     Regs constants;  // Which it makes for itself.
     Regs outputs;
-    Regs new_outputs;  // Those that are not inputs too.
   };
 
   void survey(const Region& region, Usage::Position& position, Usage::Position scope_end) {
@@ -117,7 +98,6 @@ class Outliner {
       if (comes_in) (constants_.contains(reg) ? interface.constants : interface.inputs).push_back(reg);
       if (is_assigned && (reaches_outside(mentions.assignments) || reaches_outside(mentions.uses))) {
         interface.outputs.push_back(reg);
-        if (!comes_in) interface.new_outputs.push_back(reg);
       }
     }
     return interface;
@@ -130,9 +110,6 @@ class Outliner {
     for (const Reg reg : interface.inputs) {
       builder.assign({reg}, {region.parameters.emplace_back(module_.new_register(module_.type_of(reg)))});
     }
-    // The part may end before it has set them.
-    for (const Reg reg : interface.new_outputs) builder.assign({reg}, {builder.constant(module_.type_of(reg), 0)});
-    assign_by_copies(module_, body, {interface.new_outputs.begin(), interface.new_outputs.end()});
     builder.add_all(std::move(body.body));
     builder.perform(Op::kReturn, interface.outputs);
     return cloned(module_, region, [](Reg) { return true; });

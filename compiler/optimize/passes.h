@@ -111,7 +111,7 @@ void expand_lists(Module& module);
 void outline_kernels(Module& module);
 
 /// Adds retains and releases. Parameters and loaded values borrow where they can, and a last use moves.
-/// Last of all: after it, no instruction may be moved or dropped.
+/// After it, no instruction may be reordered or dropped.
 void count_references(Module& module);
 
 }  // namespace pipec::ir

@@ -16,6 +16,12 @@ constexpr std::size_t kLargeWeight = 3 * kPieceWeight;
 /// So many values at once cannot be cut apart, and would only move from memory to memory.
 constexpr std::size_t kMostLeavesToOptimize = 500;
 
+std::size_t weight_of(Op op) {
+  constexpr std::size_t kBranchWeight = 4;
+  if (op == Op::kNative) return kNativeWeight;
+  return op == Op::kRetain || op == Op::kRelease || op == Op::kReserve ? kBranchWeight : 1;
+}
+
 /// Makes a closed block of some instructions. Where they left it for another, it now notes which, and the exit
 /// is taken after it.
 void add_piece(Builder& builder, std::vector<Instruction> instructions) {
@@ -46,7 +52,7 @@ std::size_t cut(Module& module, Region& region) {
   std::vector<std::size_t> weights;
   std::size_t total = 0;
   for (Instruction& instruction : region.body) {
-    std::size_t weight = instruction.op == Op::kNative ? kNativeWeight : 1;
+    std::size_t weight = weight_of(instruction.op);
     for (Region& inner : instruction.regions) weight += cut(module, inner);
     total += weights.emplace_back(weight);
   }
