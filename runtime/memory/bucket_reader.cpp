@@ -75,7 +75,7 @@ struct BucketReader::State {
 
   /// Room for more rows of the next batch.
   Word* gather(std::size_t count) {
-    if (gathered.data() == nullptr) gathered = Buffer(kBatchRows * layout.row_bytes());
+    if (gathered.data() == nullptr) gathered = Buffer((kBatchRows + RowPacking::kLanes) * layout.row_bytes());
     return gathered.data<Word>() + std::exchange(gathered_rows, gathered_rows + count) * layout.words();
   }
 

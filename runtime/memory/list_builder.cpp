@@ -28,7 +28,7 @@ class ListBuilder::MappedItems final : private RowSink {
   bool push(Batch batch) override {
     Word* item = next_item_;
     next_item_ = std::copy_n(batch.rows, batch.count * layout_.words(), item);
-    if (!layout_.has_heap(batch)) return true;
+    if (!layout_.has_heap(batch, layout_.words())) return true;
     for (; item != next_item_; item += layout_.words()) next_heap_ = layout_.flatten(item, next_heap_);
     return true;
   }

@@ -1,11 +1,9 @@
 #pragma once
 
 #include <cstddef>
-#include <span>
-#include <vector>
 
 #include "runtime/memory/budget.h"
-#include "runtime/memory/row_layout.h"
+#include "runtime/memory/value_arena.h"
 
 namespace pipec::rt {
 
@@ -13,7 +11,7 @@ namespace pipec::rt {
 /// spills. Rows move when it grows, but what they point to does not.
 class RowArray final : public RowSink {
  public:
-  explicit RowArray(const Type* type) : layout_(type) {}
+  explicit RowArray(const Type* type) : heap_(type) {}
 
   bool push(Batch batch) override;
   /// Copies only the rows. The caller keeps what they point to in place.
@@ -22,23 +20,19 @@ class RowArray final : public RowSink {
   /// Keeps memory for the next rows.
   void clear();
 
-  const Type* type() const { return layout_.type(); }
+  const Type* type() const { return heap_.layout().type(); }
   std::size_t size() const { return count_; }
   /// Of the rows and their heap.
-  std::size_t bytes() const { return count_ * layout_.row_bytes() + heap_bytes_; }
-  const Word* row(std::size_t index) const { return rows_.data<Word>() + index * layout_.words(); }
+  std::size_t bytes() const { return count_ * words() * sizeof(Word) + heap_.bytes(); }
+  const Word* row(std::size_t index) const { return rows_.data<Word>() + index * words(); }
   Batch rows() const { return {row(0), count_}; }
 
  private:
-  void open_chunk(std::size_t bytes);
+  std::size_t words() const { return heap_.layout().words(); }
 
-  RowLayout layout_;
   Buffer rows_;
   std::size_t count_ = 0;
-  std::vector<Buffer> chunks_;  // Of the heap.
-  std::size_t chunks_used_ = 0;
-  std::span<std::byte> free_heap_;
-  std::size_t heap_bytes_ = 0;
+  ValueArena heap_;
 };
 
 }  // namespace pipec::rt

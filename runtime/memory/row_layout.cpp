@@ -23,22 +23,22 @@ RowLayout::RowLayout(const Type* type) : type_(type), words_(type->words) {
   }
 }
 
-bool RowLayout::has_heap(Batch batch) const {
+bool RowLayout::has_heap(Batch batch, std::size_t stride) const {
   if (nested_) return true;
   for (const Block& block : blocks_) {
     if (!block.is_string) return true;
     Word flags = 0;
-    for (std::size_t i = 0; i < batch.count; ++i) flags |= batch.rows[i * words_ + block.offset + 1];
+    for (std::size_t i = 0; i < batch.count; ++i) flags |= batch.rows[i * stride + block.offset + 1];
     if ((flags & String::kLongBit) != 0) return true;
   }
   return false;
 }
 
-RowLayout::Flattened RowLayout::flatten(Word* rows, std::size_t count, std::span<std::byte> heap,
-                                        std::uint32_t* heap_words) const {
-  const auto flatten_all = [=, words = words_](const auto& size_of, const auto& flatten_one) {
+RowLayout::Flattened RowLayout::flatten(Word* rows, std::size_t stride, std::size_t count,
+                                        std::span<std::byte> heap, std::uint32_t* heap_words) const {
+  const auto flatten_all = [=](const auto& size_of, const auto& flatten_one) {
     Flattened done = {};
-    for (Word* row = rows; done.rows < count; ++done.rows, row += words) {
+    for (Word* row = rows; done.rows < count; ++done.rows, row += stride) {
       const std::size_t bytes = size_of(row);
       if (bytes > heap.size() - done.heap_bytes) break;
       flatten_one(row, heap.data() + done.heap_bytes);

@@ -54,8 +54,8 @@ class RowLayout {
   /// Whether what rows point to may hold pointers itself.
   bool is_nested() const { return nested_; }
 
-  /// False if a bitwise copy of these rows is complete.
-  bool has_heap(Batch batch) const;
+  /// False if a bitwise copy of these rows, which start `stride` words apart, is complete.
+  bool has_heap(Batch batch, std::size_t stride) const;
 
   /// A multiple of 8.
   std::size_t heap_bytes(const Word* row) const {
@@ -76,9 +76,9 @@ class RowLayout {
     std::size_t rows;
     std::size_t heap_bytes;
   };
-  /// The same for as many rows as have room at `heap`. Unless `heap_words` is null,
-  /// it gets the size of each row's heap.
-  Flattened flatten(Word* rows, std::size_t count, std::span<std::byte> heap,
+  /// The same for as many rows as have room at `heap`. Unless `heap_words` is null, it gets the size of each
+  /// row's heap.
+  Flattened flatten(Word* rows, std::size_t stride, std::size_t count, std::span<std::byte> heap,
                     std::uint32_t* heap_words) const;
 
   /// Mends flattened rows whose heap has moved.

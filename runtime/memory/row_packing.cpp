@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <cstring>
 #include <utility>
 
 #include "runtime/values/vector_dispatch.h"
@@ -100,28 +101,32 @@ PIPE_VECTORIZED void deposit(const PackedField& field, const Word* codes, std::s
   for (std::size_t i = 0; i < count; ++i) packed[i * stride] |= (codes[i] - least) << shift;
 }
 
-PIPE_VECTORIZED void extract(const PackedField& field, SparseColumn packed, Word* __restrict words,
+/// Gives codes, and for all but decimals those are the words.
+PIPE_VECTORIZED void extract(const RowPacking::Lanes& fields, SparseColumn packed, Word* __restrict words,
                              std::size_t stride) {
-  const Word least = field.least;
-  const int shift = field.shift;
-  const Word mask = field.bits == kWordBits ? ~Word{0} : (Word{1} << field.bits) - 1;
-  if (field.coding != Coding::kDecimal) {
-    const int turn = field.coding == Coding::kSize ? kSizeTurn : 0;
-#pragma clang loop vectorize(disable) unroll_count(2)
-    for (std::size_t i = 0; i < packed.count; ++i) {
-      words[i * stride] = std::rotr((packed.first[i * packed.stride] >> shift & mask) + least, turn);
-    }
-    return;
-  }
-  // Division is quick only in vectors.
-  Column column;
-  load_column(packed, column.data());
-  const double scale = kPowersOfTen[field.decimals];
+  using Vector [[clang::ext_vector_type(RowPacking::kLanes)]] = Word;
+  const auto shift = __builtin_bit_cast(Vector, fields.shift);
+  const auto mask = __builtin_bit_cast(Vector, fields.mask);
+  const auto least = __builtin_bit_cast(Vector, fields.least);
+  const auto turn = __builtin_bit_cast(Vector, fields.turn);
+  const auto [first, second, third, fourth] = fields.word;
   for (std::size_t i = 0; i < packed.count; ++i) {
-    column[i] = from_decimal((column[i] >> shift & mask) + least, scale);
+    const Word* row = packed.first + i * packed.stride;
+    Vector codes =
+        packed.stride == 1 ? Vector(row[0]) : Vector{row[first], row[second], row[third], row[fourth]};
+    codes = (codes >> shift & mask) + least;
+    codes = codes >> turn | codes << (-turn & (kWordBits - 1));
+    std::memcpy(words + i * stride, &codes, sizeof codes);
   }
+}
+
+PIPE_VECTORIZED void decode_decimals(int decimals, Word* words, std::size_t stride, std::size_t count) {
+  Column column;
+  load_column({words, stride, count}, column.data());
+  const double scale = kPowersOfTen[decimals];
+  for (std::size_t i = 0; i < count; ++i) column[i] = from_decimal(column[i], scale);
 #pragma clang loop vectorize(disable) unroll_count(4)
-  for (std::size_t i = 0; i < packed.count; ++i) words[i * stride] = column[i];
+  for (std::size_t i = 0; i < count; ++i) words[i * stride] = column[i];
 }
 
 /// Floats get as many decimals as the first rows need.
@@ -171,8 +176,19 @@ std::size_t place(std::span<PackedField> fields) {
 
 }  // namespace
 
-RowPacking::RowPacking(std::vector<PackedField> fields) : fields_(std::move(fields)) {
-  for (const PackedField& field : fields_) words_ = std::max<std::size_t>(words_, field.word + 1);
+RowPacking::RowPacking(std::vector<PackedField> fields)
+    : fields_(std::move(fields)), lanes_((fields_.size() + kLanes - 1) / kLanes) {
+  for (std::size_t i = 0; i < fields_.size(); ++i) {
+    const PackedField& field = fields_[i];
+    Lanes& lanes = lanes_[i / kLanes];
+    const std::size_t lane = i % kLanes;
+    lanes.word[lane] = field.word;
+    lanes.shift[lane] = field.shift;
+    lanes.mask[lane] = field.bits == kWordBits ? ~Word{0} : (Word{1} << field.bits) - 1;
+    lanes.least[lane] = field.least;
+    lanes.turn[lane] = field.coding == Coding::kSize ? kSizeTurn : 0;
+    words_ = std::max<std::size_t>(words_, field.word + 1);
+  }
 }
 
 RowPacking RowPacking::fitted_to(const RowLayout& layout, Batch rows) {
@@ -203,8 +219,12 @@ void RowPacking::pack(Batch rows, Word* packed) const {
 }
 
 void RowPacking::unpack(const Word* packed, std::size_t count, Word* rows) const {
-  for (std::size_t i = 0; i < fields_.size(); ++i) {
-    extract(fields_[i], {packed + fields_[i].word, words_, count}, rows + i, fields_.size());
+  const std::size_t stride = fields_.size();
+  // The last lanes go first, since their spare ones overwrite the start of the next row.
+  for (std::size_t i = lanes_.size(); i-- > 0;)
+    extract(lanes_[i], {packed, words_, count}, rows + i * kLanes, stride);
+  for (std::size_t i = 0; i < stride; ++i) {
+    if (fields_[i].coding == Coding::kDecimal) decode_decimals(fields_[i].decimals, rows + i, stride, count);
   }
 }
 

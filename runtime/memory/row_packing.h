@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -31,6 +32,12 @@ struct PackedField {
 /// must be kept in their order, and may then move freely.
 class RowPacking {
  public:
+  /// The fields that one vector unpacks. It may write so many words past the last row.
+  static constexpr std::size_t kLanes = 4;
+  struct Lanes {
+    std::array<Word, kLanes> word, shift, mask, least, turn;
+  };
+
   /// Leaves rows as they are.
   RowPacking() = default;
   explicit RowPacking(std::vector<PackedField> fields);
@@ -50,6 +57,7 @@ class RowPacking {
 
  private:
   std::vector<PackedField> fields_;  // One for each word of a row.
+  std::vector<Lanes> lanes_;         // The same, kLanes at a time.
   std::size_t words_ = 0;
 };
 

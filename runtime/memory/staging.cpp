@@ -42,7 +42,7 @@ std::size_t Staging::add(Batch batch, std::size_t stride, const std::uint32_t* b
   const std::size_t words = layout_.words();
   Word* rows = rows_.data<Word>() + count_ * words;
   copy_strided({rows, words}, {batch.rows, stride}, count, words);
-  if (heap_used_ > 0 || layout_.has_heap({rows, count})) count = flatten_rows(rows, count);
+  if (heap_used_ > 0 || layout_.has_heap({rows, count}, words)) count = flatten_rows(rows, count);
 
   if (bucket_count_ > 1) {
     std::uint32_t* buckets = buckets_.data<std::uint32_t>() + count_;
@@ -64,12 +64,12 @@ std::size_t Staging::flatten_rows(Word* rows, std::size_t count) {
   const std::size_t room = capacity_ - std::min(capacity_, heap_used_ + count_ * layout_.row_bytes());
   if (room == 0) return 0;
   RowLayout::Flattened done =
-      layout_.flatten(rows, count, {heap_.data() + heap_used_, room}, heap_words + count_);
+      layout_.flatten(rows, layout_.words(), count, {heap_.data() + heap_used_, room}, heap_words + count_);
   if (done.rows == 0 && empty()) {  // A row larger than a page gets one of its own.
     const std::size_t bytes = layout_.heap_bytes(rows);
     check_row_fits(layout_.type(), bytes);
     heap_ = Buffer(bytes);
-    done = layout_.flatten(rows, 1, {heap_.data(), bytes}, heap_words);
+    done = layout_.flatten(rows, layout_.words(), 1, {heap_.data(), bytes}, heap_words);
   }
   heap_used_ += done.heap_bytes;
   return done.rows;

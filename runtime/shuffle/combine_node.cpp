@@ -32,6 +32,9 @@ class CombineShuffle final : public KeyShuffle {
   std::unique_ptr<MapWriter> make_writer(Radix radix) const override {
     return std::make_unique<Precombiner>(aggregation_, radix);
   }
+  int side_of(std::size_t phase, int /*asked_for*/) const override {
+    return phase % 2 == 0 ? kStates : kRawRows;
+  }
 
   const Aggregation& aggregation_;
 };

@@ -3,8 +3,9 @@
 #include <utility>
 
 #include "runtime/memory/list_builder.h"
+#include "runtime/memory/strided.h"
 #include "runtime/shuffle/pair_shuffle.h"
-#include "runtime/shuffle/word_copy.h"
+#include "runtime/shuffle/value_bundler.h"
 
 namespace pipec::rt {
 namespace {
@@ -65,33 +66,38 @@ class Grouper {
   std::vector<std::size_t> weigh_keys(const Pile& pile, KeyTable& keys) const {
     std::vector<std::size_t> weights;
     for (int side = 0; side < sides(); ++side) {
-      const RowLayout layout(rows_[side]);
-      pile.for_each(side, [&](KeyedRows rows) {
-        KeyId ids[kBatchRows];
-        std::uint32_t founders[kBatchRows];
-        keys.insert(rows, ids, founders);
-        weights.resize(keys.size() + 1);
-        for (std::size_t i = 0; i < rows.count; ++i) {
-          weights[ids[i]] += layout.row_bytes() + layout.heap_bytes(rows[i]) + Pile::kRowOverhead;
-        }
-      });
+      for (const Pile::Part& part : pile.parts()) {
+        if (part.side() != side) continue;
+        const RowLayout layout(part.type());
+        part.for_each([&](KeyedRows rows) {
+          KeyId ids[kBatchRows];
+          std::uint32_t founders[kBatchRows];
+          keys.insert(rows, ids, founders);
+          weights.resize(keys.size() + 1);
+          for (std::size_t i = 0; i < rows.count; ++i) {
+            weights[ids[i]] += layout.row_bytes() + layout.heap_bytes(rows[i]) + Pile::kRowOverhead;
+          }
+        });
+      }
     }
     return weights;
   }
 
-  Pile separate(const Pile& pile, const KeyTable& keys, const std::vector<std::uint32_t>& stretch_of,
-                std::uint32_t count) const {
-    Pile stretches;
-    for (int side = 0; side < sides(); ++side) {
-      RunsWriter writer(rows_[side], count);
-      pile.for_each(side, [&](KeyedRows rows) {
+  static Pile separate(const Pile& pile, const KeyTable& keys, const std::vector<std::uint32_t>& stretch_of,
+                       std::uint32_t count) {
+    std::vector<Pile::Input> inputs;
+    for (const Pile::Part& part : pile.parts()) {
+      RunsWriter writer(part.type(), count);
+      part.for_each([&](KeyedRows rows) {
         std::uint32_t buckets[kBatchRows];
         keys.find(rows, buckets);
         for (std::size_t i = 0; i < rows.count; ++i) buckets[i] = stretch_of[buckets[i]];
         writer.scatter({rows.first, rows.count}, buckets);
       });
-      stretches.append({{writer.finish(), side}}, {0, count});
+      inputs.push_back({writer.finish(), part.side()});
     }
+    Pile stretches;
+    stretches.append(inputs, {0, count});
     return stretches;
   }
 
@@ -102,11 +108,19 @@ class Grouper {
     for (int side = 0; side < sides(); ++side) {
       const Type* value = rows_[side]->parts[1];
       ListBuilder& list = lists.emplace_back(value);
-      std::vector<Word> values(kBatchRows * value->words);
-      pile.for_each(side, [&](KeyedRows rows) {
-        gather_words(values.data(), value->words, rows.count, value->words,
-                     [=](std::size_t i) { return rows[i] + key_words; });
-        list.push({values.data(), rows.count});
+      const std::size_t value_words = value->words;
+      std::vector<Word> values(kBatchRows * value_words);
+      pile.for_each(side, [&](KeyedRows rows, const Type* type) {
+        if (type == rows_[side]) {
+          copy_strided({values.data(), value_words}, {rows.first + key_words, rows.stride}, rows.count,
+                       value_words);
+          list.push({values.data(), rows.count});
+          return;
+        }
+        for (std::size_t i = 0; i < rows.count; ++i) {
+          const List& bundle = as_list(rows[i] + key_words);
+          list.push({bundle.items(), static_cast<std::size_t>(bundle.length())});
+        }
       });
       const List group = list.finish();
       row.insert(row.end(), {reinterpret_cast<Word>(group.data), group.size_and_flags});
@@ -127,7 +141,10 @@ class GroupNode final : public KeyedNode {
 
   void plan() override {
     plan_layout();
-    for (const NodePtr& parent : parents) sides_.push_back(PairShuffle::of(parent, layout_, {}));
+    for (const NodePtr& parent : parents) {
+      const bool bundles = ValueBundler::suits(parent->row_type->parts[1]);
+      sides_.push_back(PairShuffle::of(parent, layout_, {.bundles_values = bundles}));
+    }
   }
 
   Needs needs(int partition) const override {

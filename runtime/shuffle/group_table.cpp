@@ -1,6 +1,7 @@
 #include "runtime/shuffle/group_table.h"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "runtime/shuffle/word_copy.h"
@@ -10,14 +11,6 @@ namespace {
 
 constexpr std::size_t kTellingRows = 64;
 constexpr std::size_t kMostReservedKeys = 256 << 10;
-
-template <typename Width>
-void distribute(KeyedRows values, Width width, const KeyId* ids, std::size_t* cursors, Word* groups) {
-  for (std::size_t i = 0; i < values.count; ++i) {
-    std::size_t& cursor = cursors[ids[i]];
-    copy_words(groups + std::exchange(cursor, cursor + width), values[i], width);
-  }
-}
 
 void ensure_room(Buffer& buffer, std::size_t bytes) {
   if (buffer.size() > bytes) return;
@@ -41,7 +34,7 @@ void GroupTable::build(const Pile& pile, int first_side) {
 
   pile_side = first_side;
   for (std::size_t index = 0; index < sides_.size(); ++index, ++pile_side) {
-    lay_out(index, pile.rows(pile_side));
+    lay_out(index);
     if (sides_[index].value->words > 0) place(pile, pile_side, sides_[index]);
   }
 }
@@ -53,7 +46,7 @@ void GroupTable::count(const Pile& pile, int pile_side, Side& side) {
   side.counts.clear();
   side.arena.clear();
   auto* ids = side.ids.data<KeyId>();
-  pile.for_each(pile_side, [&](KeyedRows rows) {
+  pile.for_each(pile_side, [&](KeyedRows rows, const Type* type) {
     std::uint32_t founders[kBatchRows];
     const bool is_first = keys_.size() == 0 && rows.count >= kTellingRows;
     if (shortcut_.insert(keys_, rows, ids, founders) == rows.count && is_first) {
@@ -62,15 +55,19 @@ void GroupTable::count(const Pile& pile, int pile_side, Side& side) {
     }
     side.counts.resize(keys_.size() + 1);
     std::size_t* const counts = side.counts.data();
-    for (std::size_t i = 0; i < rows.count; ++i) ++counts[ids[i]];
+    if (side.is_bundle(type)) {
+      for (std::size_t i = 0; i < rows.count; ++i) counts[ids[i]] += as_list(rows[i] + key_words_).length();
+    } else {
+      for (std::size_t i = 0; i < rows.count; ++i) ++counts[ids[i]];
+    }
     if (keeps_ids) ids += rows.count;
   });
 }
 
-void GroupTable::lay_out(std::size_t index, std::size_t rows) {
+void GroupTable::lay_out(std::size_t index) {
   Side& side = sides_[index];
   const std::size_t words = side.value->words;
-  ensure_room(side.values, rows * words * sizeof(Word));
+  ensure_room(side.values, std::reduce(side.counts.begin(), side.counts.end()) * words * sizeof(Word));
   side.counts.resize(keys_.size() + 1);
   std::size_t start = 0;
   for (std::size_t id = 1; id < side.counts.size(); ++id) {
@@ -84,17 +81,24 @@ void GroupTable::place(const Pile& pile, int pile_side, Side& side) {
   const std::size_t words = side.value->words;
   const KeyId* ids = side.ids.data<KeyId>();
   std::vector<Word> kept(side.value->is_plain() ? 0 : kBatchRows * words);
-  pile.for_each(pile_side, [&](KeyedRows rows) {
-    KeyedRows values{rows.first + key_words_, rows.stride, rows.count};
-    if (!kept.empty()) {
-      gather_words(kept.data(), words, values.count, words, [=](std::size_t i) { return values[i]; });
-      side.arena.keep(kept.data(), words, values.count);
-      values = {kept.data(), words, values.count};
+  pile.for_each(pile_side, [&](KeyedRows rows, const Type* type) {
+    const std::span<const KeyId> groups(std::exchange(ids, ids + rows.count), rows.count);
+    Strided<const Word> values{rows.first + key_words_, rows.stride};
+    if (side.is_bundle(type)) {
+      for (std::size_t i = 0; i < rows.count; ++i) {
+        const List& bundle = as_list(values[i]);
+        std::size_t& cursor = side.counts[groups[i]];
+        std::copy_n(bundle.items(), bundle.length() * words, side.values.data<Word>() + cursor);
+        cursor += bundle.length() * words;
+      }
+      return;
     }
-    with_row_width(words, [&](auto width) {
-      distribute(values, width, ids, side.counts.data(), side.values.data<Word>());
-    });
-    ids += rows.count;
+    if (!kept.empty()) {
+      copy_strided({kept.data(), words}, values, rows.count, words);
+      side.arena.keep(kept.data(), words, rows.count);
+      values = {kept.data(), words};
+    }
+    distribute_words(values, groups, words, side.counts.data(), side.values.data<Word>());
   });
 }
 

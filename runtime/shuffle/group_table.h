@@ -14,8 +14,8 @@ class GroupTable {
  public:
   GroupTable(const Type* key, const std::vector<const Type*>& values);
 
-  /// Replaces the contents with the pile's sides from `first_side` on. It counts each key's values in one
-  /// pass and places them in another, so that no List ever grows.
+  /// Replaces the contents with the pile's sides from `first_side` on, which hold pairs or bundles. It counts
+  /// each key's values in one pass and places them in another, so that no List ever grows.
   void build(const Pile& pile, int first_side);
 
   const KeyTable& keys() const { return keys_; }
@@ -25,6 +25,8 @@ class GroupTable {
 
  private:
   struct Side {
+    bool is_bundle(const Type* row) const { return row->parts[1] != value; }
+
     const Type* value;
     std::vector<std::size_t> counts;  // By id. While values are placed, where the key's next one goes.
     Buffer ids;                       // Of each row.
@@ -36,14 +38,13 @@ class GroupTable {
     return reinterpret_cast<List*>(keys_.entry(id) + key_words_) + side;
   }
   void count(const Pile& pile, int pile_side, Side& side);
-  void lay_out(std::size_t index, std::size_t rows);
+  void lay_out(std::size_t index);
   void place(const Pile& pile, int pile_side, Side& side);
 
   KeyTable keys_;
   KeyShortcut shortcut_;
   std::size_t key_words_;
   std::vector<Side> sides_;
-
   bool is_unique_ = true;
 };
 

@@ -125,8 +125,8 @@ bool JoinProber::flush() {
   try {
     return sink_.push({rows_.data(), count});
   } catch (const RowError& error) {
-    throw JobError(
-        error);  // Its index names a joined row, which the probed side's source must not take for its own.
+    // Its index names a joined row, which the probed side's source must not take for its own.
+    throw JobError(error);
   }
 }
 

@@ -11,8 +11,7 @@ namespace pipec::rt {
 /// Two quicker ways into a KeyTable. Neither changes a result, and each is taken only while it pays.
 ///
 ///   - Once the table has settled on a few keys: a sparse array of ids, indexed by a cheap hash of a key's
-///   words
-///     whatever their type. Keys that it misses go the usual way.
+///     words, whatever their type. Keys that it misses go the usual way.
 ///   - While equal keys follow each other, as in sorted input: only the first of each run is looked up.
 class KeyShortcut {
  public:

@@ -77,10 +77,7 @@ struct KeyTable::Slots {
 };
 
 KeyTable::KeyTable(const Type* key, std::size_t entry_words)
-    : key_(key),
-      entry_words_(entry_words),
-
-      arena_(key) {
+    : key_(key), entry_words_(entry_words), arena_(key) {
   reserve(1);
 }
 

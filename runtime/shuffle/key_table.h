@@ -6,8 +6,8 @@
 #include <span>
 
 #include "runtime/memory/budget.h"
+#include "runtime/memory/value_arena.h"
 #include "runtime/shuffle/key_hash.h"
-#include "runtime/shuffle/value_arena.h"
 
 namespace pipec::rt {
 
@@ -45,6 +45,8 @@ class KeyTable {
   std::size_t bytes() const {
     return size_ * (entry_words_ * sizeof(Word) + 2 * sizeof(Slot)) + arena_.bytes();
   }
+  /// What the keys point to.
+  std::size_t heap_bytes() const { return arena_.bytes(); }
 
  private:
   using Slot = std::uint32_t;

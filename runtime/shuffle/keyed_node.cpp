@@ -102,7 +102,7 @@ void KeyShuffle::collect(int partition, Task& task, int side, Pile& pile) const 
   std::vector<Pile::Input> inputs;
   for (MapOutput& output : outputs) {
     for (std::size_t i = 0; i < output.size(); ++i)
-      inputs.push_back({std::move(output[i]), static_cast<int>((side + i) % 2)});
+      inputs.push_back({std::move(output[i]), side_of(i, side)});
   }
   pile.append(inputs, buckets_of(moves_rows_ ? partition : 0));
 }

@@ -28,13 +28,14 @@ class KeyShuffle : public Shuffle {
 
   bool moves_rows() const { return moves_rows_; }
   void add_needs(int partition, Needs& needs) const;
-  /// Appends a partition's rows to `pile`. The Runs of each map output alternate between the sides, from
-  /// `side`.
+  /// Appends a partition's rows to one side of `pile`.
   void collect(int partition, Task& task, int side, Pile& pile) const;
 
  protected:
   KeyShuffle(NodePtr rows, KeyLayout layout, bool moves_rows);
   virtual std::unique_ptr<MapWriter> make_writer(Radix radix) const = 0;
+  /// The side of a pile for the Runs at this place in a map output.
+  virtual int side_of(std::size_t /*place*/, int asked_for) const { return asked_for; }
 
  private:
   KeyLayout layout_;

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/schedule/jobs.h"
+#include "runtime/shuffle/value_bundler.h"
 #include "runtime/shuffle/word_copy.h"
 
 namespace pipec::rt {
@@ -60,14 +61,14 @@ class ShuffledNode final : public Node {
 
 /// The shuffles that some node holds. A shuffle keeps its input alive, so the address names no other node.
 struct LiveShuffles {
-  using Key = std::tuple<const Node*, int, std::uint32_t, bool, bool>;
+  using Key = std::tuple<const Node*, int, std::uint32_t, PairShuffle::Options>;
 
   static LiveShuffles& instance() {
     static auto& live = *new LiveShuffles;  // Never destroyed: nodes may outlive static objects.
     return live;
   }
   static Key key(const Node* pairs, KeyLayout layout, PairShuffle::Options options) {
-    return {pairs, layout.partitions, layout.buckets, options.drops_values, options.always_moves};
+    return {pairs, layout.partitions, layout.buckets, options};
   }
 
   std::mutex mutex;
@@ -103,6 +104,7 @@ PairShuffle::~PairShuffle() {
 }
 
 std::unique_ptr<MapWriter> PairShuffle::make_writer(Radix radix) const {
+  if (options_.bundles_values) return std::make_unique<ValueBundler>(row_, radix);
   return std::make_unique<PairWriter>(input->row_type, row_, radix);
 }
 

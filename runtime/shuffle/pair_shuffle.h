@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -14,7 +15,10 @@ class PairShuffle final : public KeyShuffle {
  public:
   struct Options {
     bool drops_values = false;
-    bool always_moves = false;  // Even rows that are placed, so that they can be measured.
+    bool always_moves = false;    // Even rows that are placed, so that they can be measured.
+    bool bundles_values = false;  // See value_bundler.h.
+
+    auto operator<=>(const Options&) const = default;
   };
 
   /// Nodes that ask for the same shuffle share it, so a side that a loop does not change is moved only once.

@@ -102,11 +102,13 @@ void Pile::Part::for_each(const std::function<void(KeyedRows)>& visit) const {
 }
 
 void Pile::append(const std::vector<Input>& inputs, BucketRange buckets) {
-  // Neighbours of one side are read as one, which makes longer batches.
+  // Neighbours of one side and type are read as one, which makes longer batches.
   std::vector<std::pair<int, std::vector<RunsPtr>>> groups;
   for (const Input& input : inputs) {
     if (input.runs->next_filled_bucket(buckets.first) >= buckets.end) continue;
-    if (groups.empty() || groups.back().first != input.side) groups.push_back({input.side, {}});
+    const bool goes_on = !groups.empty() && groups.back().first == input.side &&
+                         groups.back().second[0]->type() == input.runs->type();
+    if (!goes_on) groups.push_back({input.side, {}});
     groups.back().second.push_back(input.runs);
   }
   for (const auto& [side, members] : groups) {
@@ -143,9 +145,9 @@ bool Pile::read(int side, RowSink& sink) const {
                              [&](const Part& part) { return part.side() != side || part.read(sink); });
 }
 
-void Pile::for_each(int side, const std::function<void(KeyedRows)>& visit) const {
+void Pile::for_each(int side, const std::function<void(KeyedRows, const Type*)>& visit) const {
   for (const Part& part : parts_) {
-    if (part.side() == side) part.for_each(visit);
+    if (part.side() == side) part.for_each([&](KeyedRows rows) { visit(rows, part.type()); });
   }
 }
 

@@ -41,7 +41,7 @@ class Pile {
     int side;
   };
 
-  /// Rows of one side that follow each other.
+  /// Rows of one side and type that follow each other.
   class Part {
    public:
     int side() const { return side_; }
@@ -71,7 +71,8 @@ class Pile {
 
   /// Gives false if the sink stopped.
   bool read(int side, RowSink& sink) const;
-  void for_each(int side, const std::function<void(KeyedRows)>& visit) const;
+  /// `visit` is also given the type of the rows.
+  void for_each(int side, const std::function<void(KeyedRows, const Type*)>& visit) const;
 
  private:
   void add(Part part, std::size_t rows, std::size_t bytes);

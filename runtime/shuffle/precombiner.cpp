@@ -124,8 +124,11 @@ std::size_t Precombiner::table_bytes() {
   if (!aggregation_.state->is_plain() && rows_ >= next_measure_) {
     constexpr std::size_t kBytesPerRow = 64;
     state_bytes_ = table_->measure_states();
-    const std::size_t value_words = aggregation_.input->words - aggregation_.key->words;
-    states_hoard_ = state_bytes_ > (rows_ - table_start_) * value_words * sizeof(Word) * 3 / 4;
+    // A long key is a cost of each raw row that folding saves.
+    const KeyTable& keys = table_->keys();
+    const std::size_t row_bytes = (aggregation_.input->words - aggregation_.key->words) * sizeof(Word) +
+                                  keys.heap_bytes() / keys.size();
+    states_hoard_ = state_bytes_ > (rows_ - table_start_) * row_bytes * 3 / 4;
     next_measure_ = rows_ + table_->keys().size() + std::min(state_bytes_, byte_limit_) / kBytesPerRow;
   }
   return table_->keys().bytes() + state_bytes_;

@@ -33,8 +33,8 @@ class NoveltySketch {
 /// order:
 ///
 ///   0. states, until the hit rate foretells more keys than a table holds, or states only hoard their values;
-///   1. raw rows, until a sketch shows that keys do come again, as they do when the input cycles through
-///   them;
+///   1. raw rows, until a sketch shows that keys do come again, as they do when the input cycles
+///      through them;
 ///   2. states, until a table fills with little gain;
 ///   3. raw rows.
 ///

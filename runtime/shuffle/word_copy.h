@@ -2,7 +2,11 @@
 #pragma once
 
 #include <cstddef>
-#include "runtime/memory/row_layout.h"
+#include <cstdint>
+#include <span>
+#include <utility>
+
+#include "runtime/memory/strided.h"
 
 namespace pipec::rt {
 
@@ -39,6 +43,17 @@ template <typename Source>
 void gather_words(Word* rows, std::size_t stride, std::size_t count, std::size_t words, Source source) {
   with_row_width(words, [=](auto width) {
     for (std::size_t i = 0; i < count; ++i) copy_words(rows + i * stride, source(i), width);
+  });
+}
+
+/// Copies value i, of `words` words, to `target + cursors[groups[i]]`, and advances that cursor.
+inline void distribute_words(Strided<const Word> values, std::span<const std::uint32_t> groups,
+                             std::size_t words, std::size_t* cursors, Word* target) {
+  with_row_width(words, [=](auto width) {
+    for (std::size_t i = 0; i < groups.size(); ++i) {
+      std::size_t& cursor = cursors[groups[i]];
+      copy_words(target + std::exchange(cursor, cursor + width), values[i], width);
+    }
   });
 }
 

@@ -186,11 +186,12 @@ std::size_t packed_words(std::int64_t odd_int, double odd_float) {
   if (!packing) return kWords;
 
   std::vector<Word> packed(kBatchRows * packing.words());
-  std::vector<Word> unpacked(rows.size());
+  std::vector<Word> unpacked(rows.size() + RowPacking::kLanes);
   for (std::size_t first = 0; first < rows.size(); first += kBatchRows * kWords) {
     packing.pack({&rows[first], kBatchRows}, packed.data());
     packing.unpack(packed.data(), kBatchRows, &unpacked[first]);
   }
+  unpacked.resize(rows.size());
   EXPECT_EQ(unpacked, rows);
   return packing.words();
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 #include <vector>
 
 #include "runtime/memory/budget.h"
@@ -8,23 +9,27 @@
 
 namespace pipec::rt {
 
-/// Holds what a table's keys and values point to, so that they outlive the batches that they came in.
+/// Holds what values point to, so that they outlive the batches that they came in. It never spills.
 class ValueArena {
  public:
   explicit ValueArena(const Type* type) : layout_(type) {}
 
   /// Makes bitwise copies of values, `stride` words apart, borrow from the arena alone.
   void keep(Word* values, std::size_t stride, std::size_t count);
+  /// Keeps memory for the next values.
   void clear();
+
+  const RowLayout& layout() const { return layout_; }
+  /// It depends on the values alone.
   std::size_t bytes() const { return bytes_; }
 
  private:
-  void add_block(std::size_t least_bytes);
+  void open_chunk(std::size_t least_bytes);
 
   RowLayout layout_;
-  std::vector<Buffer> blocks_;
-  std::byte* next_ = nullptr;
-  std::size_t room_ = 0;
+  std::vector<Buffer> chunks_;
+  std::size_t chunks_used_ = 0;
+  std::span<std::byte> room_;
   std::size_t bytes_ = 0;
 };
 
