@@ -14,9 +14,10 @@ namespace {
 constexpr int kStates = 0;
 constexpr int kRawRows = 1;
 
-/// Equal Floats can print differently, so it matters which of them is met first.
-bool holds_float(const Type* type) {
-  return type->kind == Kind::kFloat || std::ranges::any_of(type->parts, holds_float);
+/// Equal Floats, Maps and Sets can print differently, so it matters which of them is met first.
+bool has_unlike_equals(const Type* type) {
+  return type->kind == Kind::kFloat || type->kind == Kind::kMap || type->kind == Kind::kSet ||
+         std::ranges::any_of(type->parts, has_unlike_equals);
 }
 
 class CombineShuffle final : public KeyShuffle {
@@ -107,7 +108,7 @@ void pipe_rdd_combine(Reference* result, const Reference* parent, const Combiner
                                 .input = pairs->row_type,
                                 .output = output,
                                 .kernels = *combiner,
-                                .exact = exact != 0 && !holds_float(output->parts[0])};
+                                .exact = exact != 0 && !has_unlike_equals(output->parts[0])};
   *result = make_rdd(std::make_shared<CombineNode>(combiner->label, pairs, aggregation,
                                                    FrozenValue(capture_type, captures), partitions, site));
 }

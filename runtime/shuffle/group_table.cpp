@@ -25,6 +25,14 @@ GroupTable::GroupTable(const Type* key, const std::vector<const Type*>& values)
   for (const Type* value : values) sides_.push_back({.value = value, .arena = ValueArena(value)});
 }
 
+GroupTable GroupTable::of_pairs(const RunsPtr& pairs) {
+  GroupTable table(pairs->type()->parts[0], {pairs->type()->parts[1]});
+  Pile pile;
+  pile.append({{pairs, 0}}, pairs->all());
+  table.build(pile, 0);
+  return table;
+}
+
 void GroupTable::build(const Pile& pile, int first_side) {
   keys_.clear();
   shortcut_.clear();

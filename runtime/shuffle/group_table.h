@@ -13,6 +13,8 @@ namespace pipec::rt {
 class GroupTable {
  public:
   GroupTable(const Type* key, const std::vector<const Type*>& values);
+  /// Of one side, with all these pairs.
+  static GroupTable of_pairs(const RunsPtr& pairs);
 
   /// Replaces the contents with the pile's sides from `first_side` on, which hold pairs or bundles. It counts
   /// each key's values in one pass and places them in another, so that no List ever grows.

@@ -1,10 +1,11 @@
 // Inner, outer and anti joins.
 #include <algorithm>
+#include <map>
 #include <optional>
 #include <utility>
 
 #include "runtime/shuffle/join_prober.h"
-#include "runtime/shuffle/pair_shuffle.h"
+#include "runtime/shuffle/join_shares.h"
 
 namespace pipec::rt {
 namespace {
@@ -13,7 +14,8 @@ namespace {
 ///
 ///   broadcast    one side is small: every rank builds it whole, and the other streams past it where it is;
 ///   streamed     a side is placed already, and the other's partition fits one table: likewise, by partition;
-///   partitioned  both sides are cut into piles, and the lighter side of each is built.
+///   partitioned  both sides are cut into piles, and the lighter side of each is built. Hot
+///                partitions are shared (join_shares.h).
 class JoinNode final : public KeyedNode {
  public:
   JoinNode(std::string label, const Type* row_type, std::vector<NodePtr> parents, const JoinShape& shape,
@@ -39,10 +41,20 @@ class JoinNode final : public KeyedNode {
     for (const int side : {smaller_side(), 1 - smaller_side()}) {
       if (!sides_[side]->moves_rows() && can_build(1 - side)) streamed_side_ = side;
     }
+    if (chooses_partitions() && sides_[kLeftSide]->moves_rows() && sides_[kRightSide]->moves_rows()) {
+      shares_ = share_hot_partitions(*sides_[kLeftSide], *sides_[kRightSide], shape_, site);
+      if (shares_.empty()) return;
+      partitions = shares_.rbegin()->first + 1;
+      hash_partitioned = false;
+    }
   }
 
   Needs needs(int partition) const override {
     if (is_broadcast_) return {.parents = {{parents[*streamed_side_].get(), partition}}};
+    if (const auto found = shares_.find(partition); found != shares_.end()) {
+      const JoinShare& share = found->second;
+      return {.parents = {{share.streamed.get(), share.partition}, {share.built.get(), share.partition}}};
+    }
     Needs needs;
     for (const auto& side : sides_) side->add_needs(partition, needs);
     return needs;
@@ -50,6 +62,7 @@ class JoinNode final : public KeyedNode {
 
   bool compute(int partition, const Demand& demand, RowSink& sink, Task& task) override {
     JoinProber prober(shape_, row_type, demand, sink);
+    if (shares_.contains(partition)) return join_share(shares_.at(partition), prober, task);
     Pile pile;
     if (!streamed_side_) {
       for (const int side : {kLeftSide, kRightSide}) sides_[side]->collect(partition, task, side, pile);
@@ -111,6 +124,14 @@ class JoinNode final : public KeyedNode {
     return can_build(kLeftSide) && pile.weight(kLeftSide) < pile.weight(kRightSide) ? kLeftSide : kRightSide;
   }
 
+  static bool join_share(const JoinShare& share, JoinProber& prober, Task& task) {
+    RunsWriter built_rows(share.built->row_type);
+    task.read(*share.built, share.partition, Demand(), built_rows);
+    const GroupTable table = GroupTable::of_pairs(built_rows.finish());
+    prober.start(table, share.built_side);
+    return task.read(*share.streamed, share.partition, Demand(), prober) && prober.finish();
+  }
+
   /// A hot key makes its side the heavier one, which is streamed.
   bool join_piles(const Pile& pile, JoinProber& prober) const {
     std::optional<GroupTable> tables[2];
@@ -123,11 +144,12 @@ class JoinNode final : public KeyedNode {
       prober.start(*tables[built], built);
       return piece.read(1 - built, prober) && prober.finish();
     };
-    return PileCutter{shape_.key, weigh, join}.cut(pile, layout_.of_one_partition());
+    return PileCutter{shape_.key, weigh, join, /*parts_hot_keys=*/true}.cut(pile, layout_.of_one_partition());
   }
 
   JoinShape shape_;
   std::shared_ptr<PairShuffle> sides_[2];
+  std::map<int, JoinShare> shares_;
   std::optional<int> streamed_side_;
   bool is_broadcast_ = false;
 };

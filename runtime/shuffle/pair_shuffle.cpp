@@ -42,21 +42,39 @@ class PairWriter final : public MapWriter {
   std::vector<Word> keys_;
 };
 
-/// The rows of a shuffle, as they arrive.
-class ShuffledNode final : public Node {
+class ArrivalsNode final : public Node {
  public:
-  ShuffledNode(const PairShuffle& shuffle, const Type* row_type, Site site)
-      : Node("broadcast", row_type, {shuffle.input}, site), shuffle_(shuffle) {}
+  ArrivalsNode(const PairShuffle& shuffle, const Type* row_type, std::size_t share, std::size_t shares,
+               Site site)
+      : Node("join side", row_type, {shuffle.input}, site),
+        shuffle_(shuffle),
+        share_(share),
+        shares_(shares) {}
 
   void plan() override { partitions = shuffle_.partitions; }
   Needs needs(int /*partition*/) const override { return {.shuffles = {&shuffle_}}; }
 
+  /// A share is the rows of some map tasks.
   bool compute(int partition, const Demand& /*demand*/, RowSink& sink, Task& task) override {
-    return shuffle_.read(partition, task, sink);
+    const BucketRange buckets = shuffle_.buckets_of(partition);
+    const std::vector<MapOutput> outputs = task.fetch(shuffle_, partition);
+    std::size_t all_rows = 0;
+    for (const MapOutput& output : outputs) all_rows += output.front()->rows(buckets);
+
+    std::size_t rows_before = 0;
+    for (const MapOutput& output : outputs) {
+      const std::size_t rows = output.front()->rows(buckets);
+      const bool is_wanted = rows > 0 && rows_before * shares_ / all_rows == share_;
+      if (is_wanted && !output.front()->read(buckets, sink)) return false;
+      rows_before += rows;
+    }
+    return true;
   }
 
  private:
   const PairShuffle& shuffle_;
+  std::size_t share_;
+  std::size_t shares_;
 };
 
 /// The shuffles that some node holds. A shuffle keeps its input alive, so the address names no other node.
@@ -114,28 +132,24 @@ bool PairShuffle::read(int partition, Task& task, RowSink& sink) const {
   return pile.read(0, sink);
 }
 
+NodePtr PairShuffle::arrivals(Site site, int share, int shares) const {
+  NodePtr node = std::make_shared<ArrivalsNode>(*this, row_, share, shares, site);
+  ensure_planned(*node);
+  return node;
+}
+
 bool PairShuffle::try_broadcast(Site site) {
   if (is_broadcast_) return *is_broadcast_;
   const std::vector<std::int64_t> bytes = measure_shuffle(*this);
   const bool is_small = std::reduce(bytes.begin(), bytes.end()) <= kBroadcastBytes;
-  if (is_small) {
-    const auto shuffled = std::make_shared<ShuffledNode>(*this, row_, site);
-    ensure_planned(*shuffled);
-    broadcast_rows_ = concatenate(gather_partitions(*shuffled));
-  }
+  if (is_small) broadcast_rows_ = concatenate(gather_partitions(*arrivals(site)));
   is_broadcast_ = is_small;
   return is_small;
 }
 
 const GroupTable& PairShuffle::broadcast_table() {
   const std::scoped_lock lock(table_mutex_);
-  if (!table_) {
-    GroupTable table(key_type(), {value_type()});
-    Pile pile;
-    pile.append({{broadcast_rows_, 0}}, broadcast_rows_->all());
-    table.build(pile, 0);
-    table_ = std::move(table);
-  }
+  if (!table_) table_ = GroupTable::of_pairs(broadcast_rows_);
   return *table_;
 }
 

@@ -32,6 +32,8 @@ class PairShuffle final : public KeyShuffle {
 
   /// Pushes a partition's rows, bucket by bucket. Gives false if the sink stopped.
   bool read(int partition, Task& task, RowSink& sink) const;
+  /// A planned node with the rows as they arrive, or one of `shares` about equal shares of each partition's.
+  NodePtr arrivals(Site site, int share = 0, int shares = 1) const;
 
   /// Runs the map side and, if the rows are few, gives them all to every rank. It is collective.
   bool try_broadcast(Site site);

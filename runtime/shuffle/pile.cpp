@@ -164,7 +164,7 @@ bool PileCutter::cut(const Pile& pile, Radix radix, std::size_t weight_bound) co
     const Pile bucket = pile.bucket(index);
     if (bucket.parts().empty()) continue;
     std::size_t weight = std::min(weigh(bucket), weight_bound);
-    if (weight > kHeaviestPile) {
+    if (weight > kHeaviestPile && !parts_hot_keys) {
       if (!bound_by_peers) bound_by_peers = twice_the_median(pile, radix, weigh);
       weight = std::min(weight, *bound_by_peers);
     }

@@ -96,6 +96,8 @@ struct PileCutter {
   std::function<std::size_t(const Pile&)> weigh;
   /// Gives false to stop.
   std::function<bool(const Pile&)> visit;
+  /// Whether a bucket that seems heavy only for its hot keys is worth one cut, which may part them.
+  bool parts_hot_keys = false;
 
   /// The parts of `pile` have the buckets of `radix`. Gives false if it was stopped.
   bool cut(const Pile& pile, Radix radix, std::size_t weight_bound = SIZE_MAX) const;
