@@ -8,8 +8,8 @@
 #include <set>
 
 #include "runtime/io/scan/columns.h"
-#include "runtime/io/scan/file_scan.h"
 #include "runtime/io/schema/schema.h"
+#include "runtime/io/support.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec {

@@ -17,8 +17,16 @@ class SourceNode final : public Node {
 
   Needs needs(int) const override { return {}; }
 
-  bool compute(int partition, const Demand& demand, RowSink& sink, Task&) override {
+  bool compute(int partition, const Demand& demand, RowSink& sink, Task& task) override {
+    // An empty finding is enough to have `review` called, unless the task's findings are dropped.
+    if (task.guesses == Task::Guesses::kHarmless) task.guesses = Task::Guesses::kReviewed;
+    task.report_finding(*this, {});
     return at_site(site, [&] { return source_->read(partition, demand, sink); });
+  }
+
+  bool review(std::span<const std::string> /*findings*/) override {
+    at_site(site, [&] { source_->end_stage(); });
+    return true;
   }
 
   std::int64_t estimated_bytes() const override { return source_->estimated_bytes(); }

@@ -20,6 +20,8 @@ class Source {
   virtual int plan(const std::string& survey) = 0;
   /// Pushes one partition, on a worker. It always gives the same rows. Gives false if the sink stopped.
   virtual bool read(int partition, const Demand& demand, RowSink& sink) = 0;
+  /// Called on every rank when a stage that has read from it ends, before any of that stage's work counts.
+  virtual void end_stage() {}
   /// A guess at the size of all rows, or -1.
   virtual std::int64_t estimated_bytes() const { return -1; }
 };

@@ -12,6 +12,9 @@ namespace pipec::rt {
 /// Throws a JobError, with a `hint:` line unless `hint` is empty.
 [[noreturn]] void fail_with_hint(std::string message, std::string_view hint);
 
+/// Text from a file, made safe and short enough for a message, in backquotes.
+std::string quote_excerpt(std::string_view text);
+
 class DiscardingSink final : public RowSink {
  public:
   bool push(Batch /*batch*/) override { return true; }

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/io/coercions.h"
+
 namespace pipec::rt {
 
 using enum Reading;
@@ -48,9 +50,7 @@ Reading CellReader::read_int(std::string_view text, Word& value) {
   if (!parse_int(text, number)) {
     std::string plain;
     if (const Reading reading = spell_plainly(text, plain); reading != kRead) return reading;
-    const std::optional<std::int64_t> whole = whole_number(plain);
-    if (!whole) return kUnfit;
-    number = *whole;
+    if (!parse_whole_decimal(plain, number)) return kUnfit;
   }
   value = number;
   return kRead;

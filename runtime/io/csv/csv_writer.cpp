@@ -5,8 +5,9 @@
 
 #include "runtime/io/csv/cell_reader.h"
 #include "runtime/io/csv/settings.h"
+#include "runtime/io/scan/columns.h"
 #include "runtime/io/support.h"
-#include "runtime/io/text/text_buffer.h"
+#include "runtime/io/text/block_writer.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/strings.h"
 #include "runtime/values/utf8.h"
@@ -16,7 +17,7 @@ namespace {
 
 constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
 
-/// Writes at most TextBuffer::kRoom.
+/// Writes at most BlockWriter::kRoom.
 char* write_plain(char* out, Kind kind, Word value) {
   const auto number = static_cast<std::int64_t>(value);
   switch (kind) {
@@ -123,7 +124,7 @@ class CsvWriter final : public PartWriter {
     const bool all_empty =
         std::ranges::all_of(fields_, [&](const Field& field) { return is_empty(field, row); });
     for (const Field& field : fields_) {
-      char plain[TextBuffer::kRoom];
+      char plain[BlockWriter::kRoom];
       if (is_empty(field, row)) {
         if (all_empty) write_quoted("");
       } else if (field.kind == Kind::kString) {
@@ -161,7 +162,7 @@ class CsvWriter final : public PartWriter {
   const CsvStyle& style_;
   std::size_t row_words_;
   std::vector<Field> fields_;
-  TextBuffer buffer_;
+  BlockWriter buffer_;
   std::string special_;  // Text that holds any of these is quoted.
   bool is_plain_ = false;
   bool is_at_start_;

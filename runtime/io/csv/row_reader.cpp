@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "runtime/io/scan/columns.h"
+#include "runtime/io/support.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/utf8.h"
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "runtime/io/csv/tokenizer.h"
+#include "runtime/io/scan/columns.h"
 #include "runtime/io/scan/folder_columns.h"
 #include "runtime/io/support.h"
 #include "runtime/values/time_text.h"
@@ -49,10 +50,6 @@ void check_csv_row_type(const Type* type, std::string_view operation) {
                    "a column is a String, an Int, a Float, a Bool, a Date, a Timestamp or an Option of one; "
                    "JSON and Parquet nest");
   }
-}
-
-std::string field_name(const Type* type, std::size_t field) {
-  return type->kind == Kind::kRecord ? type->field_names[field] : fmt::format("_{}", field + 1);
 }
 
 }  // namespace pipec::rt

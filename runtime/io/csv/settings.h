@@ -34,7 +34,4 @@ struct CsvSettings {
 /// Refuses all but a record or a tuple of simple types. `operation` is for the message.
 void check_csv_row_type(const Type* type, std::string_view operation);
 
-/// A record's field by its name, and a tuple's as `_1`.
-std::string field_name(const Type* type, std::size_t field);
-
 }  // namespace pipec::rt

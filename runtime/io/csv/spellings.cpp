@@ -109,23 +109,6 @@ std::optional<std::string> plain_number(std::string_view text, char decimal_mark
   return text.empty() ? std::optional(std::move(plain)) : std::nullopt;
 }
 
-std::optional<std::int64_t> whole_number(std::string_view plain) {
-  constexpr std::int64_t kLargestExponent = 400;
-  const std::string sign = skip(plain, "-") ? "-" : "";
-  std::string digits = "0" + std::string(take_digits(plain));
-  std::int64_t point = std::ssize(digits);
-  if (skip(plain, ".")) digits += take_digits(plain);
-  std::int64_t exponent = 0;
-  if (skip(plain, "e") &&
-      (!parse_int(plain, exponent) || exponent > kLargestExponent || exponent < -kLargestExponent))
-    return std::nullopt;
-  point = std::max<std::int64_t>(point + exponent, 1);
-  if (digits.find_first_not_of('0', point) != std::string::npos) return std::nullopt;
-  digits.resize(point, '0');
-  std::int64_t number = 0;
-  return parse_int(sign + digits, number) ? std::optional(number) : std::nullopt;
-}
-
 std::size_t year_digits_of_numeric_date(std::string_view text) {
   const auto takes_day_or_month = [&] {
     const std::size_t size = take_digits(text).size();

@@ -23,9 +23,6 @@ std::optional<bool> read_truth(std::string_view text);
 /// gives `-1234.5`.
 std::optional<std::string> plain_number(std::string_view text, char decimal_mark);
 
-/// The value of a plain number that is whole, however it is written: `12`, `12.0`, `1.2e1`.
-std::optional<std::int64_t> whole_number(std::string_view plain);
-
 enum class DateOrder : std::uint8_t { kUnknown, kDayFirst, kMonthFirst };
 
 /// 4 or 2 if it starts as 3/4/2014 or 03.04.14 do, which need a DateOrder. Otherwise 0.

@@ -10,7 +10,7 @@
 #include "runtime/abi/error.h"
 #include "runtime/io/coercions.h"
 #include "runtime/io/scan/columns.h"
-#include "runtime/io/scan/file_scan.h"
+#include "runtime/io/support.h"
 #include "runtime/values/number_text.h"
 #include "runtime/values/strings.h"
 
@@ -46,9 +46,7 @@ std::vector<TableField> table_fields(const Type* row_type) {
   if (!has_fields(row_type) || row_type->parts.empty()) return {field_of("value", row_type, 0)};
   std::vector<TableField> fields;
   for (std::size_t i = 0; i < row_type->parts.size(); ++i) {
-    const std::string name =
-        row_type->kind == Kind::kRecord ? row_type->field_names[i] : fmt::format("_{}", i + 1);
-    fields.push_back(field_of(name, row_type->parts[i], row_type->offsets[i]));
+    fields.push_back(field_of(field_name(row_type, i), row_type->parts[i], row_type->offsets[i]));
   }
   return fields;
 }

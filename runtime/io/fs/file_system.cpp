@@ -2,8 +2,11 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "runtime/io/fs/paths.h"
 #include "runtime/io/support.h"
+#include "runtime/memory/budget.h"
 
 namespace pipec::rt {
 
@@ -18,6 +21,18 @@ FileSystem& file_system_of(std::string_view path) {
 void fail_changed_file(const std::string& path) {
   fail_with_hint(path + " changed while the job was running",
                  "read a copy of a file that is still being written");
+}
+
+void for_each_block(InputFile& input, std::int64_t begin, std::int64_t end,
+                    const std::function<void(std::string_view)>& visit) {
+  constexpr std::int64_t kBlockBytes = 256 << 10;
+  const Buffer block(kBlockBytes);
+  input.will_read(begin, end);
+  for (; begin < end; begin += kBlockBytes) {
+    const std::size_t size = std::min(kBlockBytes, end - begin);
+    input.read_at(begin, block.data<char>(), size);
+    visit({block.data<char>(), size});
+  }
 }
 
 std::string read_whole_file(FileSystem& files, const FileInfo& file) {

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -55,6 +56,8 @@ class FileSystem {
 
   /// Replaces any file that is there. Its folder has been made.
   virtual std::unique_ptr<OutputFile> create(const std::string& path) = 0;
+  /// The same for a file that will soon be read and removed, and so need never reach a disk.
+  virtual std::unique_ptr<OutputFile> create_scratch(const std::string& path) { return create(path); }
   /// Makes the folders above it too. It may do nothing where folders are only prefixes.
   virtual void make_folder(const std::string& path) = 0;
   /// Moves a file over any that is there, by copying if need be. The target appears whole or not at all.
@@ -76,6 +79,8 @@ FileSystem& remote_file_system(std::string_view scheme);
 
 [[noreturn]] void fail_changed_file(const std::string& path);
 
+void for_each_block(InputFile& input, std::int64_t begin, std::int64_t end,
+                    const std::function<void(std::string_view)>& visit);
 std::string read_whole_file(FileSystem& files, const FileInfo& file);
 void write_whole_file(FileSystem& files, const std::string& path, std::string_view content);
 

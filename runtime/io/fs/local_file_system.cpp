@@ -101,6 +101,9 @@ class LocalFileSystem final : public FileSystem {
   }
 
   std::unique_ptr<OutputFile> create(const std::string& path) override { return create_local_file(path); }
+  std::unique_ptr<OutputFile> create_scratch(const std::string& path) override {
+    return create_local_scratch_file(path);
+  }
 
   void make_folder(const std::string& path) override {
     std::error_code error;

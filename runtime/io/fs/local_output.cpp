@@ -108,13 +108,27 @@ class BackgroundWriter {
   std::jthread thread_;
 };
 
-class LocalOutput final : public OutputFile {
+class CachedOutput : public OutputFile {
  public:
-  explicit LocalOutput(std::string path) : path_(std::move(path)) {
+  explicit CachedOutput(std::string path) : path_(std::move(path)) {
     // An abandoned attempt at the same file may still be writing, so it must not share the new one.
     unlink(path_.c_str());
     file_ = Descriptor::open(path_, O_WRONLY | O_CREAT | O_EXCL, "write");
   }
+
+  void write(std::string_view bytes) override { file_.write_all(bytes, path_); }
+  void close() override {
+    if (::close(file_.release()) != 0) fail_with_errno("write", path_);
+  }
+
+ protected:
+  std::string path_;
+  Descriptor file_;
+};
+
+class DirectOutput final : public CachedOutput {
+ public:
+  using CachedOutput::CachedOutput;
 
   void write(std::string_view bytes) override {
     if (!background_ && cached_bytes_ + bytes.size() > kCachedBytes) {
@@ -133,12 +147,10 @@ class LocalOutput final : public OutputFile {
     background_.reset();
     // Starts the disk on what is cached, so that little is left to wait for in `sync`.
     sync_file_range(file_.get(), 0, 0, SYNC_FILE_RANGE_WRITE);
-    if (::close(file_.release()) != 0) fail_with_errno("write", path_);
+    CachedOutput::close();
   }
 
  private:
-  std::string path_;
-  Descriptor file_;
   std::size_t cached_bytes_ = 0;
   std::optional<BackgroundWriter> background_;
 };
@@ -146,7 +158,11 @@ class LocalOutput final : public OutputFile {
 }  // namespace
 
 std::unique_ptr<OutputFile> create_local_file(const std::string& path) {
-  return std::make_unique<LocalOutput>(path);
+  return std::make_unique<DirectOutput>(path);
+}
+
+std::unique_ptr<OutputFile> create_local_scratch_file(const std::string& path) {
+  return std::make_unique<CachedOutput>(path);
 }
 
 }  // namespace pipec::rt

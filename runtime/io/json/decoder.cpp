@@ -11,7 +11,7 @@
 
 #include "runtime/io/coercions.h"
 #include "runtime/io/json/escapes.h"
-#include "runtime/io/scan/file_scan.h"
+#include "runtime/io/support.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/lists.h"
 #include "runtime/values/number_text.h"

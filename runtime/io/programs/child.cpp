@@ -10,7 +10,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <utility>
 
 #include "runtime/abi/error.h"
 #include "runtime/io/support.h"
@@ -26,16 +25,12 @@ constexpr int kInterruptCheckMillis = 100;
 
 }  // namespace
 
-void Child::Descriptor::close() {
-  if (is_open()) ::close(std::exchange(number, -1));
-}
-
 void Child::open_pipe(Descriptor& read_end, Descriptor& write_end) {
   int ends[2];
   if (pipe2(ends, O_CLOEXEC) != 0)
     throw JobError(fmt::format("cannot make a pipe: {}", std::strerror(errno)));
-  read_end.number = ends[0];
-  write_end.number = ends[1];
+  read_end = Descriptor(ends[0]);
+  write_end = Descriptor(ends[1]);
 }
 
 Child::Child(const std::vector<std::string>& command) : name_(command.front()) {
@@ -43,14 +38,14 @@ Child::Child(const std::vector<std::string>& command) : name_(command.front()) {
   open_pipe(theirs[STDIN_FILENO], input_);
   open_pipe(output_, theirs[STDOUT_FILENO]);
   open_pipe(errors_, theirs[STDERR_FILENO]);
-  fcntl(input_.number, F_SETFL, O_NONBLOCK);
-  fcntl(input_.number, F_SETPIPE_SZ, kPipeBytes);
-  fcntl(output_.number, F_SETPIPE_SZ, kPipeBytes);
+  fcntl(input_.get(), F_SETFL, O_NONBLOCK);
+  fcntl(input_.get(), F_SETPIPE_SZ, kPipeBytes);
+  fcntl(output_.get(), F_SETPIPE_SZ, kPipeBytes);
 
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   for (int stream = 0; stream < 3; ++stream)
-    posix_spawn_file_actions_adddup2(&actions, theirs[stream].number, stream);
+    posix_spawn_file_actions_adddup2(&actions, theirs[stream].get(), stream);
 
   // A job ignores SIGPIPE, and its threads block signals, but the program must not.
   posix_spawnattr_t attributes;
@@ -83,19 +78,19 @@ Child::~Child() {
 void Child::read_some(Descriptor& from, std::string& into) {
   const std::size_t before = into.size();
   into.resize_and_overwrite(before + kPipeBytes, [&](char* bytes, std::size_t) {
-    const ssize_t count = read(from.number, bytes + before, kPipeBytes);
-    if (count == 0 || (count < 0 && errno != EINTR)) from.close();
+    const ssize_t count = read(from.get(), bytes + before, kPipeBytes);
+    if (count == 0 || (count < 0 && errno != EINTR)) from = Descriptor();
     return before + (count > 0 ? count : 0);
   });
 }
 
 void Child::exchange(std::string_view& input, std::string& output) {
-  pollfd streams[] = {{input.empty() ? -1 : input_.number, POLLOUT, 0},
-                      {output_.number, POLLIN, 0},
-                      {errors_.number, POLLIN, 0}};
+  pollfd streams[] = {{input.empty() ? -1 : input_.get(), POLLOUT, 0},
+                      {output_.get(), POLLIN, 0},
+                      {errors_.get(), POLLIN, 0}};
   while (poll(streams, std::size(streams), kInterruptCheckMillis) <= 0) pipe_check_interrupt();
   if (streams[0].revents != 0) {
-    const ssize_t count = write(input_.number, input.data(), input.size());
+    const ssize_t count = write(input_.get(), input.data(), input.size());
     if (count >= 0) input.remove_prefix(count);
     if (count < 0 && errno != EAGAIN && errno != EINTR)
       end_input();  // Like `head`, it has read all that it wants.

@@ -15,6 +15,12 @@ struct PartSettings {
   const SaveFormat& format;
   const Type* row_type;
   Compression compression;
+  int partitions;
+  /// The parts are only pieces of one file.
+  bool are_joined;
+
+  /// All names of one save are equally long, so that name order is the order of the partitions.
+  std::string name_of_part(int partition) const;
 };
 
 /// One part being written.

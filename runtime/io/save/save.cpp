@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <optional>
 
 #include "runtime/cluster/wire.h"
 #include "runtime/io/fs/paths.h"
 #include "runtime/io/save/folder_shuffle.h"
+#include "runtime/io/save/single_file.h"
 #include "runtime/io/save/target.h"
 #include "runtime/io/support.h"
 #include "runtime/schedule/jobs.h"
@@ -32,26 +32,6 @@ class SavingSink final : public RowSink {
   Site site_;
 };
 
-/// All partitions in turn, for one file of a format whose parts cannot be joined.
-class OnePartition final : public Node {
- public:
-  OnePartition(const NodePtr& rows, Site site) : Node("single", rows->row_type, {rows}, site) {}
-
-  void plan() override { partitions = 1; }
-
-  Needs needs(int) const override {
-    Needs all;
-    for (int i = 0; i < parents[0]->partitions; ++i) all.parents.push_back({parents[0].get(), i});
-    return all;
-  }
-
-  bool compute(int, const Demand& demand, RowSink& sink, Task& task) override {
-    return std::ranges::all_of(needs(0).parents, [&](Needs::Partition part) {
-      return task.read(*part.node, part.partition, demand, sink);
-    });
-  }
-};
-
 Compression text_compression(const SaveRequest& request) {
   using enum Compression;
   const std::string& name = request.compression;
@@ -65,13 +45,6 @@ Compression text_compression(const SaveRequest& request) {
   if (named == chosen || (name.empty() && (named == kGzip || named == kZstd))) return named;
   fail_with_hint(fmt::format("{} would not be compressed as its name says", request.path),
                  R"(`compression = "gzip"` goes with .gz, and "zstd" with .zst)");
-}
-
-/// All names of one save are equally long, so that name order is the order of the partitions.
-std::string part_name(int partition, int partitions, const PartSettings& settings) {
-  const std::size_t digits = std::max<std::size_t>(5, std::to_string(partitions - 1).size());
-  return fmt::format("part-{:0{}}{}{}", partition, digits, settings.format.extension(),
-                     extension_of(settings.compression));
 }
 
 SaveRequest request_of(const SaveOptions& options) {
@@ -90,18 +63,26 @@ std::int64_t save(const std::string& label, NodePtr rows, const SaveFormat& form
   std::optional<TableLayout> table;
   if (!request.partition_by.empty()) table.emplace(rows->row_type, request.partition_by);
   if (table && request.single) throw JobError("`single` and `partitionBy` cannot be used together");
-  const Compression compression = format.is_text() ? text_compression(request) : Compression::kNone;
-  if (request.single && !format.is_text()) rows = std::make_shared<OnePartition>(rows, site);
+  const Compression compression = format.compresses_itself() ? Compression::kNone : text_compression(request);
 
   SaveTarget target(request);
   ensure_planned(*rows);
   if (table) rows = gather_folders(rows, *table, site);
-  const PartSettings settings = {target.files(), target.staged_folder(), format,
-                                 table ? table->stored_type() : rows->row_type, compression};
+  const PartSettings settings = {target.files(),
+                                 target.staged_folder(),
+                                 format,
+                                 table ? table->stored_type() : rows->row_type,
+                                 compression,
+                                 rows->partitions,
+                                 request.single && rows->partitions > 1};
+  std::optional<SingleFile> single;
+  if (settings.are_joined) single.emplace(settings);
 
   // A summary is the number of rows, then the paths that were written.
   const auto write_partition = [&](int partition, Task& task) {
-    const std::string name = part_name(partition, rows->partitions, settings);
+    // A second try would not write over the parts of a table, or those that have been joined.
+    if (table || (single && single->joins_early())) task.guesses = Task::Guesses::kForbidden;
+    const std::string name = settings.name_of_part(partition);
     WireWriter summary;
     const auto read_into = [&](RowSink& writer) {
       SavingSink sink(writer, site);
@@ -112,9 +93,9 @@ std::int64_t save(const std::string& label, NodePtr rows, const SaveFormat& form
       PartFile file(settings, name, partition == 0 || !request.single);
       read_into(file);
       file.close();
+      if (single) single->note_written(partition);
       return summary.text(name).take();
     }
-    task.guesses = Task::Guesses::kForbidden;  // Wrong rows would leave parts in wrong folders.
     TableWriter writer(*table, settings, name);
     read_into(writer);
     std::vector<std::string> paths;
@@ -130,6 +111,7 @@ std::int64_t save(const std::string& label, NodePtr rows, const SaveFormat& form
     saved_rows += in.number();
     while (!in.at_end()) parts.emplace_back(in.text());
   }
+  if (single) parts = {single->finish()};
   target.publish(parts);
   return saved_rows;
 }

@@ -42,18 +42,28 @@ class PartWriter : public RowSink {
   virtual void finish() = 0;
 };
 
+/// Makes one file of several parts, for `single`.
+class PartJoiner {
+ public:
+  virtual ~PartJoiner() = default;
+  virtual void append(const FileInfo& part, InputFile& input) = 0;
+  /// The caller closes the file.
+  virtual void finish() {}
+};
+
 class SaveFormat {
  public:
   virtual ~SaveFormat() = default;
   /// ".json"
   virtual std::string extension() const = 0;
-  /// Parts of text are compressed as a whole, and joined end to end for `single`. Any other format sees to
-  /// `compression` itself, and for `single` is given all partitions in turn.
-  virtual bool is_text() const { return true; }
+  /// Otherwise its parts are compressed as a whole.
+  virtual bool compresses_itself() const { return false; }
   /// Called on workers. `row_type` lacks the `partitionBy` fields. `starts_file` is false for a part that
   /// will be joined to the end of another. Up to 16 writers may be open on one thread.
   virtual std::unique_ptr<PartWriter> open(const Type* row_type, OutputFile& file,
                                            bool starts_file) const = 0;
+  /// This one puts them end to end.
+  virtual std::unique_ptr<PartJoiner> join(const Type* row_type, OutputFile& file) const;
 };
 
 /// Collective. Claims the path, writes the parts out of sight, and publishes them whole or not at all.

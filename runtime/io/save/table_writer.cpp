@@ -73,18 +73,30 @@ Word TableLayout::hash_of_folder(const Word* row) const {
   return avalanche(combined);
 }
 
-void TableLayout::append_key(std::string& key, const Word* row) const {
+bool TableLayout::share_folder(const Word* row, const Word* other) const {
+  return std::ranges::all_of(key_leaves_, [&](const Type::Leaf& leaf) {
+    const Word* a = row + leaf.offset;
+    const Word* b = other + leaf.offset;
+    if (leaf.type->kind == Kind::kString) return equal(as_string(a), as_string(b));
+    // All NaNs have one name, but the zeros have two.
+    return *a == *b || (leaf.type->kind == Kind::kFloat && std::isnan(std::bit_cast<double>(*a)) &&
+                        std::isnan(std::bit_cast<double>(*b)));
+  });
+}
+
+const Word* TableLayout::keep_folder(const Word* row, Arena& arena) const {
+  Word* copy = arena.zeroed_words(row_type_->words);
   for (const Type::Leaf& leaf : key_leaves_) {
-    const bool is_text = leaf.type->kind == Kind::kString;
-    Word word = is_text ? as_string(row + leaf.offset).size() : row[leaf.offset];
-    if (leaf.type->kind == Kind::kFloat && std::isnan(std::bit_cast<double>(word))) word = ~Word{0};
-    key.append(reinterpret_cast<const char*>(&word), sizeof word);
-    if (is_text) key += as_string(row + leaf.offset).view();
+    std::copy_n(row + leaf.offset, leaf.type->words, copy + leaf.offset);
+    arena.keep_strings(leaf.type, copy + leaf.offset, 1);
   }
+  return copy;
 }
 
 void TableLayout::append_stored(std::vector<Word>& rows, const Word* row) const {
-  for (const int word : stored_words_) rows.push_back(row[word]);
+  rows.resize(rows.size() + stored_words_.size());
+  Word* out = rows.data() + rows.size() - stored_words_.size();
+  for (const int word : stored_words_) *out++ = row[word];
 }
 
 TableWriter::TableWriter(const TableLayout& layout, const PartSettings& settings, std::string part_name)
@@ -132,20 +144,21 @@ void TableWriter::finish(std::vector<std::string>& parts) {
   }
 }
 
-/// Numbers the folders as they first appear, and opens the first few.
 std::uint32_t TableWriter::folder_number(const Word* row) {
-  key_.clear();
-  layout_.append_key(key_, row);
-  if (key_ == last_key_) return last_number_;
-  const auto [entry, is_new] = number_of_key_.try_emplace(key_, number_of_key_.size());
-  if (is_new && entry->second < kMostOpenParts) {
-    const std::string folder = layout_.folder_of_row(row);
-    settings_.files.make_folder(join_path(settings_.folder, folder));
-    const std::string path = join_path(folder, part_name_);
-    open_parts_.push_back({path, std::make_unique<PartFile>(settings_, path)});
-  }
-  std::swap(key_, last_key_);
-  return last_number_ = entry->second;
+  return folders_.number_of(
+      layout_.hash_of_folder(row),
+      [&](std::uint32_t number) { return layout_.share_folder(row, row_of_folder_[number]); },
+      [&] { add_folder(row); });
+}
+
+/// Opens a part in the first few.
+void TableWriter::add_folder(const Word* row) {
+  row_of_folder_.push_back(layout_.keep_folder(row, arena_));
+  if (open_parts_.size() == kMostOpenParts) return;
+  const std::string folder = layout_.folder_of_row(row);
+  settings_.files.make_folder(join_path(settings_.folder, folder));
+  const std::string path = join_path(folder, part_name_);
+  open_parts_.push_back({path, std::make_unique<PartFile>(settings_, path)});
 }
 
 }  // namespace pipec::rt

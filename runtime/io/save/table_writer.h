@@ -5,9 +5,10 @@
 #include <cstdint>
 #include <memory>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
+#include "runtime/io/arena.h"
+#include "runtime/io/numbering.h"
 #include "runtime/io/save/part_file.h"
 #include "runtime/memory/runs.h"
 
@@ -23,8 +24,9 @@ class TableLayout {
 
   std::string folder_of_row(const Word* row) const;
   Word hash_of_folder(const Word* row) const;
-  /// Appends bytes that are the same only for rows of one folder, and are much quicker to make than its name.
-  void append_key(std::string& key, const Word* row) const;
+  bool share_folder(const Word* row, const Word* other) const;
+  /// A copy of as much of the row as `share_folder` looks at.
+  const Word* keep_folder(const Word* row, Arena& arena) const;
   void append_stored(std::vector<Word>& rows, const Word* row) const;
 
  private:
@@ -53,14 +55,14 @@ class TableWriter final : public RowSink {
   };
 
   std::uint32_t folder_number(const Word* row);
+  void add_folder(const Word* row);
 
   const TableLayout& layout_;
   const PartSettings& settings_;
   std::string part_name_;
-  std::unordered_map<std::string, std::uint32_t> number_of_key_;
-  std::string key_;
-  std::string last_key_;
-  std::uint32_t last_number_ = 0;
+  Numbering folders_;
+  std::vector<const Word*> row_of_folder_;
+  Arena arena_;
   std::vector<OpenPart> open_parts_;
   std::unique_ptr<RunsWriter> set_aside_;
 };

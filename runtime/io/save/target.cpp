@@ -44,24 +44,6 @@ bool is_fixed_in_place(const std::string& folder) {
           access(std::string(folder_of(folder)).c_str(), W_OK) != 0);
 }
 
-void join_files(FileSystem& files, const std::string& folder, const std::vector<std::string>& parts,
-                const std::string& path) {
-  files.remove(path);
-  const std::unique_ptr<OutputFile> joined = files.create(path);
-  std::vector<char> block(256 << 10);
-  for (const std::string& name : parts) {
-    const FileInfo part = files.stat(join_path(folder, name));
-    const std::unique_ptr<InputFile> input = files.open(part);
-    input->will_read(0, part.size);
-    for (std::int64_t offset = 0; offset < part.size; offset += std::ssize(block)) {
-      const std::size_t size = std::min(std::ssize(block), part.size - offset);
-      input->read_at(offset, block.data(), size);
-      joined->write({block.data(), size});
-    }
-  }
-  joined->close();
-}
-
 }  // namespace
 
 SaveTarget::SaveTarget(const SaveRequest& request)
@@ -197,13 +179,12 @@ void SaveTarget::commit(const std::vector<std::string>& parts, bool repeated) {
   // Something may have come to the path while the job ran.
   if (old.exists() && !repeated && (old.identity != 0 || was_there_)) refuse_existing();
   pipe_check_interrupt();
-  request_.single ? commit_file(parts) : commit_folder(parts);
+  request_.single ? commit_file(parts.front()) : commit_folder(parts);
   files_.sync(std::string(folder_of(work_)));
 }
 
-void SaveTarget::commit_file(const std::vector<std::string>& parts) {
-  const std::string whole = join_path(staged_, parts.size() == 1 ? parts[0] : "whole");
-  if (parts.size() != 1) join_files(files_, staged_, parts, whole);
+void SaveTarget::commit_file(const std::string& name) {
+  const std::string whole = join_path(staged_, name);
   files_.sync(whole);
   if (!files_.stat(path_).is_folder()) return files_.move(whole, path_);
   if (work_.starts_with(path_ + "/") || !files_.swap_in(whole, path_)) {

@@ -26,7 +26,7 @@ class SaveTarget {
   FileSystem& files() const { return files_; }
   const std::string& staged_folder() const { return staged_; }
 
-  /// Collective. `parts` are relative to the staged folder, in order.
+  /// Collective. `parts` are relative to the staged folder, in order. For `single` there is one.
   void publish(const std::vector<std::string>& parts);
 
  private:
@@ -37,7 +37,7 @@ class SaveTarget {
   void refuse_existing() const;
   void check_entries(const std::string& relative, std::vector<std::string>* parts) const;
   void commit(const std::vector<std::string>& parts, bool repeated);
-  void commit_file(const std::vector<std::string>& parts);
+  void commit_file(const std::string& name);
   void commit_folder(const std::vector<std::string>& parts);
   void clear_up();
 

@@ -6,25 +6,15 @@
 #include <unordered_map>
 
 #include "runtime/abi/edit_distance.h"
-#include "runtime/io/scan/file_scan.h"
 #include "runtime/io/support.h"
 #include "runtime/values/utf8.h"
+#include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
-namespace {
 
-/// Covers the Latin, Greek and Cyrillic letters, whose cases lie a fixed distance apart.
-char32_t lower_case(char32_t letter) {
-  const auto within = [&](char32_t first, char32_t last) { return letter >= first && letter <= last; };
-  if (within('A', 'Z') || (within(0xc0, 0xde) && letter != 0xd7) || within(0x391, 0x3a9) ||
-      within(0x410, 0x42f)) {
-    return letter + 32;
-  }
-  if (within(0x400, 0x40f)) return letter + 80;
-  if (within(0x100, 0x137) || within(0x14a, 0x177) || within(0x1e00, 0x1eff)) return letter | 1;
-  if (within(0x139, 0x148) || within(0x179, 0x17e)) return letter + (letter & 1);
-  return letter;
-}
+extern "C" void pipe_to_lower_case(String* result, const String* text);
+
+namespace {
 
 /// Whether two loose names differ as by a slip of the hand. `line1` and `line2` are meant to differ.
 bool nearly_same(const std::string& a, const std::string& b) {
@@ -49,18 +39,17 @@ std::string list_columns(std::span<const std::string> columns) {
 }  // namespace
 
 std::string loose_name(std::string_view name) {
-  constexpr char32_t kNoBreakSpace = 0xa0;
-  std::string loose;
-  while (!name.empty()) {
-    const Character next = first_character(name);
-    if (next.code_point == Character::kInvalid) {
-      loose += name[0];
-    } else if (!is_ascii_space(name[0]) && name[0] != '_' && name[0] != '-' &&
-               next.code_point != kNoBreakSpace) {
-      append_utf8(loose, lower_case(next.code_point));
-    }
-    name.remove_prefix(next.size);
-  }
+  constexpr std::string_view kNoBreakSpace = "\u00a0";
+  const String spelt = make_string(name);
+  String lower;
+  pipe_to_lower_case(&lower, &spelt);
+  std::string loose(lower.view());
+  for (const String& text : {spelt, lower})
+    release(Type::of(Kind::kString), reinterpret_cast<const Word*>(&text));
+
+  std::erase_if(loose, [](char byte) { return is_ascii_space(byte) || byte == '_' || byte == '-'; });
+  for (std::size_t at = 0; (at = loose.find(kNoBreakSpace, at)) != std::string::npos;)
+    loose.erase(at, kNoBreakSpace.size());
   return loose;
 }
 
@@ -125,10 +114,8 @@ std::vector<int> match_columns(const Type* record, std::span<const std::string> 
   return found;
 }
 
-std::size_t first_leaf_of(const Type* record, std::size_t field) {
-  std::size_t leaf = 0;
-  for (std::size_t i = 0; i < field; ++i) leaf += record->parts[i]->leaves.size();
-  return leaf;
+std::string field_name(const Type* type, std::size_t field) {
+  return type->kind == Kind::kRecord ? type->field_names[field] : fmt::format("_{}", field + 1);
 }
 
 }  // namespace pipec::rt

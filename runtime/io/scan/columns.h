@@ -26,7 +26,7 @@ std::vector<int> find_columns(const Type* record, std::span<const std::string> c
 std::vector<int> match_columns(const Type* record, std::span<const std::string> columns,
                                std::string_view origin, const std::vector<bool>& supplied = {});
 
-/// The index, among the leaves of a record or a tuple, of a field's first leaf.
-std::size_t first_leaf_of(const Type* record, std::size_t field);
+/// A record's field by its name, and a tuple's as `_1`.
+std::string field_name(const Type* type, std::size_t field);
 
 }  // namespace pipec::rt

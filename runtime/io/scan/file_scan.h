@@ -71,7 +71,4 @@ class FileScan {
   [[noreturn]] virtual void fail_in_row(const RowError& error, std::int64_t position) = 0;
 };
 
-/// Text from a file, made safe and short enough for a message, in backquotes.
-std::string quote_excerpt(std::string_view text);
-
 }  // namespace pipec::rt

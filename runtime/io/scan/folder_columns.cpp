@@ -11,7 +11,7 @@
 
 #include "runtime/io/fs/paths.h"
 #include "runtime/io/scan/columns.h"
-#include "runtime/io/scan/file_scan.h"
+#include "runtime/io/support.h"
 #include "runtime/values/time_text.h"
 #include "runtime/values/value_ops.h"
 

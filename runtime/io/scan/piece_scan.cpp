@@ -6,7 +6,6 @@
 #include "runtime/io/scan/columns.h"
 #include "runtime/io/support.h"
 #include "runtime/io/text/text_window.h"
-#include "runtime/values/utf8.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
@@ -15,24 +14,6 @@ const Type* rejected_row_type() {
   const Type* text = Type::of(Kind::kString);
   return Type::record("Rejected", {"file", "line", "cause", "text"},
                       {text, Type::of(Kind::kInt), text, text});
-}
-
-std::string quote_excerpt(std::string_view text) {
-  constexpr std::size_t kMostCharacters = 200;
-  std::string quoted = "`";
-  for (std::size_t count = 0; !text.empty() && count < kMostCharacters; ++count) {
-    const auto [code, size] = first_character(text);
-    if (code == '\n' || code == '\r' || code == '\t') {
-      quoted += code == '\n' ? "\\n" : code == '\r' ? "\\r" : "\\t";
-    } else if (code == Character::kInvalid || code < ' ' || (code >= 0x7f && code < 0xa0)) {
-      for (const char byte : text.substr(0, size))
-        quoted += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
-    } else {
-      quoted += text.substr(0, size);
-    }
-    text.remove_prefix(size);
-  }
-  return quoted + (text.empty() ? "`" : "`...");
 }
 
 PieceScan::PieceScan(const ScanSettings& settings, const SourceFile& file, FilePiece piece,

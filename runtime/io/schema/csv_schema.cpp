@@ -4,7 +4,6 @@
 #include <set>
 
 #include "runtime/io/csv/layout.h"
-#include "runtime/io/scan/file_scan.h"
 #include "runtime/io/schema/column_guess.h"
 #include "runtime/io/schema/schema.h"
 #include "runtime/io/support.h"

@@ -1,6 +1,6 @@
 // saveAsTextFile.
 #include "runtime/io/save/save.h"
-#include "runtime/io/text/text_buffer.h"
+#include "runtime/io/text/block_writer.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
@@ -45,7 +45,7 @@ class LineWriter final : public PartWriter {
   }
 
   const Type* type_;
-  TextBuffer buffer_;
+  BlockWriter buffer_;
   std::string forms_;
 };
 

@@ -51,6 +51,8 @@ class Suite:
 
 def suites(size: int, families: list[str], texts: list[str], keys: list[str], shapes: list[str]) -> Iterator[Suite]:
     yield _table_suite(size, families)
+    if "files" in families:
+        yield from (_file_suite(size, label, table) for label, table in files.TABLES.items())
     if "strings" in families:
         yield from (_text_suite(size, text) for text in texts)
     if "keyed" in families:
@@ -66,6 +68,12 @@ def _table_suite(size: int, families: list[str]) -> Suite:
     operations = [operation for family in families for operation in lists.get(family, [])]
     prelude = loops.IMPORTS + _cached_table(_ROW)
     return Suite("", size, {"t": _TABLE}, prelude, operations, files=files.INPUTS | loops.INPUTS)
+
+
+def _file_suite(size: int, label: str, table: files.Table) -> Suite:
+    tables = {"t": f"SELECT {table.columns} FROM range(SIZE) AS r(i)"}
+    prelude = _cached_table(table.records)
+    return Suite(label, max(size // table.fewer, 1), tables, prelude, table.operations, files=files.INPUTS)
 
 
 def _text_suite(size: int, text: str) -> Suite:

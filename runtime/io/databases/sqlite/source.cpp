@@ -2,7 +2,7 @@
 
 #include "runtime/cluster/wire.h"
 #include "runtime/io/databases/fields.h"
-#include "runtime/io/databases/sqlite/connection.h"
+#include "runtime/io/databases/sqlite/snapshot.h"
 #include "runtime/io/databases/sqlite/sqlite.h"
 
 namespace pipec::rt::sqlite {
@@ -48,11 +48,22 @@ class SqliteSource : public Source {
   int plan(const std::string& survey) override {
     statements_.clear();
     for (WireReader in(survey); !in.at_end();) statements_.emplace_back(in.text());
+    if (query_.partitions > 1) snapshot_.emplace(query_.url);
     return query_.partitions;
   }
 
   bool read(int partition, const Demand& demand, RowSink& sink) override {
+    if (snapshot_) return read(snapshot_->connection(), partition, demand, sink);
     Connection connection(query_.url, Connection::Access::kRead);
+    return read(connection, partition, demand, sink);
+  }
+
+  void end_stage() override {
+    if (snapshot_) snapshot_->end_stage();
+  }
+
+ private:
+  bool read(Connection& connection, int partition, const Demand& demand, RowSink& sink) const {
     Statement statement(connection, statements_[partition]);
     const std::vector<std::string> names = statement.column_names();
     RowCollector rows(query_.row_type, names, demand, sink);
@@ -64,7 +75,6 @@ class SqliteSource : public Source {
     return rows.flush();
   }
 
- private:
   /// Cuts the range of the column evenly.
   std::vector<std::string> bounds_of(Connection& connection, const std::string& column) const {
     // Asked for alone, each end is found through an index.
@@ -86,6 +96,7 @@ class SqliteSource : public Source {
 
   const TableQuery query_;
   std::vector<std::string> statements_;
+  std::optional<Snapshot> snapshot_;
 };
 
 }  // namespace

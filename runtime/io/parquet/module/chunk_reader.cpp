@@ -15,7 +15,8 @@ namespace {
 using parquet::Encoding;
 using parquet::ParquetException;
 
-constexpr std::size_t kLevelsAtOnce = 2048;
+/// Rows with long lists are read few at a time.
+constexpr std::int64_t kBatchEntries = 32 << 10;
 
 [[noreturn]] void fail_short_column() {
   throw ParquetException("a column holds fewer values than it claims");
@@ -24,14 +25,15 @@ constexpr std::size_t kLevelsAtOnce = 2048;
 /// The library's decoder for any encoding but a dictionary's.
 class StoredValues {
  public:
-  explicit StoredValues(const parquet::ColumnDescriptor& column) : column_(column) {}
+  StoredValues(const parquet::ColumnDescriptor& column, arrow::MemoryPool& pool)
+      : column_(column), pool_(pool) {}
 
   void start_page(Encoding::type encoding, int count, ByteSpan content) {
     plain_ = content;
     is_array_ = encoding == Encoding::PLAIN && is_number(column_.physical_type());
     if (is_array_) return;
     if (decoder_ == nullptr || encoding != decoder_->encoding()) {
-      decoder_ = parquet::MakeDecoder(column_.physical_type(), encoding, &column_, padded_pool());
+      decoder_ = parquet::MakeDecoder(column_.physical_type(), encoding, &column_, &pool_);
     }
     decoder_->SetData(count, content.data(), static_cast<int>(content.size()));
   }
@@ -93,6 +95,7 @@ class StoredValues {
   }
 
   const parquet::ColumnDescriptor& column_;
+  arrow::MemoryPool& pool_;
   bool is_array_ = false;  // The page is the values as they lie in memory.
   ByteSpan plain_;
   std::unique_ptr<parquet::Decoder> decoder_;
@@ -116,12 +119,13 @@ class ChunkReader::State {
       : column_(*group.schema()->Column(column)),
         conversion_(conversion),
         pages_(file, group, column),
-        stored_(column_) {}
+        stored_(column_, pages_.value_pool()),
+        most_rows_(1 + kBatchEntries / std::max<std::int64_t>(pages_.entries() / group.num_rows(), 1)) {}
 
   bool is_dense() const { return is_dense_; }
 
   std::size_t prepare(std::size_t wanted) {
-    if (is_repeated()) return wanted;
+    if (is_repeated()) return std::min(wanted, most_rows_);
     if (!has_entries()) fail_short_column();
     return std::min(wanted, entries_left_);
   }
@@ -144,7 +148,7 @@ class ChunkReader::State {
       if (repetitions_taken_ == repetitions_ahead_.size()) {
         repetitions_ahead_.clear();
         repetitions_taken_ = 0;
-        append_levels(repetitions_, std::min(kLevelsAtOnce, entries_left_), repetitions_ahead_);
+        append_levels(repetitions_, std::min(kMostValuesAtOnce, entries_left_), repetitions_ahead_);
       }
       const std::span ahead = std::span(repetitions_ahead_).subspan(repetitions_taken_);
       std::size_t count = 0;
@@ -257,6 +261,7 @@ class ChunkReader::State {
   const std::optional<Conversion> conversion_;
   Pages pages_;
   StoredValues stored_;
+  const std::size_t most_rows_;
   std::optional<Dictionary> dictionary_;
 
   // Of the page being read.

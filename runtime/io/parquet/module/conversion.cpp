@@ -23,6 +23,7 @@ using parquet::LogicalType;
 using Physical = parquet::Type;
 
 constexpr std::int64_t kJulianDayOf1970 = 2'440'588;
+constexpr int kMostDecimalPlaces = 1000;
 constexpr std::int64_t kLargestExactFloat = std::int64_t{1} << 53;
 
 int places_of(LogicalType::TimeUnit::unit unit) {
@@ -179,7 +180,9 @@ Meaning meaning_of(const parquet::ColumnDescriptor& column) {
 }
 
 Conversion::Conversion(const parquet::ColumnDescriptor& column, const Type* type)
-    : column_(&column), type_(type), meaning_(meaning_of(column)), scale_(scale_of(*column.logical_type())) {}
+    : column_(&column), type_(type), meaning_(meaning_of(column)), scale_(scale_of(*column.logical_type())) {
+  if (scale_ > kMostDecimalPlaces) throw parquet::ParquetException("a decimal has more than 1000 places");
+}
 
 std::optional<Conversion> Conversion::between(const parquet::ColumnDescriptor& column, const Type* type) {
   return fits(meaning_of(column), type->kind) ? std::optional(Conversion(column, type)) : std::nullopt;

@@ -12,8 +12,6 @@
 namespace pipec::rt::parquet_io {
 namespace {
 
-constexpr unsigned kWidest = 32;
-
 [[noreturn]] void fail_damaged() {
   throw parquet::ParquetException("a page of dictionary indexes is damaged");
 }
@@ -74,29 +72,6 @@ void repeat(const Word* value, std::size_t count, Word* out, std::size_t stride)
 
 }  // namespace
 
-Run take_run(std::span<const std::uint8_t>& bytes, unsigned width) {
-  const auto take_byte = [&] {
-    if (bytes.empty()) fail_damaged();
-    return std::exchange(bytes, bytes.subspan(1)).front();
-  };
-  std::uint64_t header = 0;
-  for (unsigned shift = 0, byte = 0x80; byte >= 0x80; shift += 7) {
-    if (shift > kWidest) fail_damaged();
-    byte = take_byte();
-    header |= std::uint64_t{byte & 0x7f} << shift;
-  }
-  Run run = {.length = header >> 1};
-  if ((header & 1) == 0) {
-    for (unsigned shift = 0; shift < width; shift += 8) run.value |= std::uint32_t{take_byte()} << shift;
-    return run;
-  }
-  // Some writers leave out the unused end of the last run.
-  const std::size_t size = std::min(run.length * width, bytes.size());
-  run.length = width == 0 ? run.length * 8 : size * 8 / width;
-  run.packed = std::exchange(bytes, bytes.subspan(size)).data();
-  return run;
-}
-
 Dictionary::Dictionary(const Conversion& conversion, const void* stored, std::size_t count)
     : size_(count), value_words_(conversion.type()->words), values_(count * value_words_) {
   conversion.convert(stored, count, {values_.data(), value_words_, arena_, misfits_});
@@ -105,7 +80,7 @@ Dictionary::Dictionary(const Conversion& conversion, const void* stored, std::si
 
 void Dictionary::start_page(std::span<const std::uint8_t> indexes) {
   width_ = indexes.empty() ? 0 : indexes.front();
-  if (width_ > kWidest) fail_damaged();
+  if (width_ > kWidestRun) fail_damaged();
   runs_ = indexes.subspan(indexes.empty() ? 0 : 1);
   run_ = {};
   taken_ = 0;

@@ -6,18 +6,9 @@
 #include <vector>
 
 #include "runtime/io/parquet/module/conversion.h"
+#include "runtime/io/parquet/module/runs.h"
 
 namespace pipec::rt::parquet_io {
-
-/// The format's runs of small numbers: each is one number repeated, or many packed into bits.
-struct Run {
-  std::size_t length = 0;
-  const std::uint8_t* packed = nullptr;  // Null if it repeats `value`.
-  std::uint32_t value = 0;
-};
-
-/// Takes one run from the front of `bytes`.
-Run take_run(std::span<const std::uint8_t>& bytes, unsigned width);
 
 /// The values of a dictionary page, converted once, and the indexes of the data page being read.
 class Dictionary {

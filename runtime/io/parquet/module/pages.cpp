@@ -1,7 +1,6 @@
 #include "runtime/io/parquet/module/pages.h"
 
 #include <arrow/io/interfaces.h>
-#include <arrow/memory_pool.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -18,28 +17,12 @@ using parquet::ParquetException;
 
 constexpr std::int64_t kLeastRead = 64 << 10;
 
-class PaddedPool : public arrow::MemoryPool {
- public:
-  arrow::Status Allocate(std::int64_t size, std::int64_t alignment, std::uint8_t** out) override {
-    return pool_.Allocate(padded(size), alignment, out);
-  }
-  arrow::Status Reallocate(std::int64_t old_size, std::int64_t size, std::int64_t alignment,
-                           std::uint8_t** data) override {
-    return pool_.Reallocate(padded(old_size), padded(size), alignment, data);
-  }
-  void Free(std::uint8_t* data, std::int64_t size, std::int64_t alignment) override {
-    pool_.Free(data, padded(size), alignment);
-  }
-  std::int64_t bytes_allocated() const override { return pool_.bytes_allocated(); }
-  std::int64_t total_bytes_allocated() const override { return pool_.total_bytes_allocated(); }
-  std::int64_t num_allocations() const override { return pool_.num_allocations(); }
-  std::string backend_name() const override { return pool_.backend_name(); }
-
- private:
-  static std::int64_t padded(std::int64_t size) { return size + std::int64_t{kReadPadding}; }
-
-  arrow::MemoryPool& pool_ = *arrow::system_memory_pool();
-};
+/// The most that all pages of a chunk can hold, by its footer and by the best that any codec does.
+std::int64_t greatest_page_size(const parquet::ColumnChunkMetaData& chunk, std::int64_t size) {
+  constexpr std::int64_t kGreatestRatio = 1 << 16;
+  return std::clamp<std::int64_t>(chunk.total_uncompressed_size(), 0,
+                                  std::min<std::int64_t>(size, INT32_MAX) * kGreatestRatio);
+}
 
 /// Lends out its one buffer, which is all that a page reader needs. It reads ahead only as far as the chunk's
 /// end, but may be read past that, since early writers left a header out of the chunk's size.
@@ -95,12 +78,13 @@ class ChunkStream : public arrow::io::InputStream {
   std::string_view ahead_;
 };
 
-const parquet::ReaderProperties& reader_properties() {
-  static const parquet::ReaderProperties properties = [] {
-    parquet::ReaderProperties made(padded_pool());
-    made.set_page_checksum_verification(true);
-    return made;
-  }();
+/// No list or text in `size` bytes of the format's Thrift can be longer than they are.
+parquet::ReaderProperties properties_for(std::int64_t size, arrow::MemoryPool* pool) {
+  parquet::ReaderProperties properties(pool);
+  properties.set_page_checksum_verification(true);
+  const auto longest = static_cast<std::int32_t>(std::clamp<std::int64_t>(size, 1, INT32_MAX));
+  properties.set_thrift_string_size_limit(longest);
+  properties.set_thrift_container_size_limit(longest);
   return properties;
 }
 
@@ -116,7 +100,6 @@ std::shared_ptr<parquet::FileMetaData> read_footer(const FileInfo& file, InputFi
     std::uint32_t footer_size;
     char magic[4];
   };
-  constexpr std::string_view kMagic = "PAR1";
   constexpr std::int64_t kFraming = sizeof(Trailer) + kMagic.size();
   if (file.size < kFraming) throw ParquetException(file.size == 0 ? "it is empty" : "it is too short");
 
@@ -132,12 +115,8 @@ std::shared_ptr<parquet::FileMetaData> read_footer(const FileInfo& file, InputFi
 
   std::string footer(trailer.footer_size, '\0');
   input.read_at(file.size - std::int64_t{sizeof trailer} - trailer.footer_size, footer.data(), footer.size());
-  return parquet::FileMetaData::Make(footer.data(), &trailer.footer_size, reader_properties());
-}
-
-arrow::MemoryPool* padded_pool() {
-  static PaddedPool pool;
-  return &pool;
+  return parquet::FileMetaData::Make(footer.data(), &trailer.footer_size,
+                                     properties_for(trailer.footer_size, arrow::system_memory_pool()));
 }
 
 std::int64_t first_byte_of(const parquet::ColumnChunkMetaData& chunk) {
@@ -155,19 +134,28 @@ Pages::Pages(const OpenFile& file, const parquet::RowGroupMetaData& group, int c
   if (begin < 0 || begin > file.info.size || size < 0 || size > file.info.size - begin) {
     throw ParquetException("a column lies outside the file");
   }
+  entries_ = chunk->num_values();
+  const std::int64_t greatest_page = std::min<std::int64_t>(greatest_page_size(*chunk, size), INT32_MAX);
+  page_pool_.allow(greatest_page);
+  // Values that share their starts may each be as long as their page.
+  value_pool_.allow(greatest_page * std::int64_t{kMostValuesAtOnce});
   decompresses_here_ = chunk->compression() == parquet::Compression::SNAPPY && has_vector_snappy();
   const bool ignores_flag =
       file.footer.writer_version().VersionLt(parquet::ApplicationVersion::PARQUET_CPP_10353_FIXED_VERSION());
   reader_ = parquet::PageReader::Open(
       std::make_shared<ChunkStream>(file, begin, begin + size), chunk->num_values(),
-      decompresses_here_ ? parquet::Compression::UNCOMPRESSED : chunk->compression(), reader_properties(),
-      *group.schema()->Column(column), ignores_flag);
+      decompresses_here_ ? parquet::Compression::UNCOMPRESSED : chunk->compression(),
+      properties_for(file.info.size, &page_pool_), *group.schema()->Column(column), ignores_flag);
 }
 
 const parquet::Page* Pages::next() {
   page_ = reader_->NextPage();
   if (page_ == nullptr) return nullptr;
   content_ = {page_->data(), static_cast<std::size_t>(page_->size())};
+  if (page_->type() != parquet::PageType::DICTIONARY_PAGE &&
+      static_cast<const parquet::DataPage&>(*page_).num_values() > entries_) {
+    throw ParquetException("a page claims more values than its column has");
+  }
   bool is_compressed = decompresses_here_;
   if (page_->type() == parquet::PageType::DATA_PAGE_V2) {
     const auto& page = static_cast<const parquet::DataPageV2&>(*page_);

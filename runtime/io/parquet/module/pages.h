@@ -10,20 +10,21 @@
 #include <span>
 
 #include "runtime/io/fs/file_system.h"
+#include "runtime/io/parquet/module/padded_pool.h"
 #include "runtime/memory/budget.h"
 
 namespace pipec::rt::parquet_io {
 
 using ByteSpan = std::span<const std::uint8_t>;
 
+inline constexpr std::string_view kMagic = "PAR1";
+inline constexpr std::size_t kMostValuesAtOnce = 2048;
+
 /// The library reports damage by exceptions, and so does this module. Turns one into the error that users
 /// see.
 [[noreturn]] void fail_unreadable(const FileInfo& file, const std::exception& cause);
 
 std::shared_ptr<parquet::FileMetaData> read_footer(const FileInfo& file, InputFile& input);
-
-/// Whatever it gives is followed by kReadPadding, so that Strings may borrow from it.
-arrow::MemoryPool* padded_pool();
 
 std::int64_t first_byte_of(const parquet::ColumnChunkMetaData& chunk);
 
@@ -42,10 +43,17 @@ class Pages {
   const parquet::Page* next();
   /// The page's bytes, decompressed and padded, after any levels that a version 2 page keeps apart.
   ByteSpan content() const { return content_; }
+  /// In all pages.
+  std::int64_t entries() const { return entries_; }
+  /// For the library's decoders.
+  arrow::MemoryPool& value_pool() { return value_pool_; }
 
  private:
   ByteSpan decompress(ByteSpan compressed);
 
+  PaddedPool page_pool_;
+  PaddedPool value_pool_;
+  std::int64_t entries_;
   bool decompresses_here_;
   std::unique_ptr<parquet::PageReader> reader_;
   std::shared_ptr<parquet::Page> page_;

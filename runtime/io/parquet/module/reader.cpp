@@ -33,7 +33,10 @@ struct Contents {
       if (group->num_columns() > 0)
         first_byte = std::clamp(first_byte_of(*group->ColumnChunk(0)), first_byte, file.size - 1);
       groups.push_back({first_byte, first_row});
-      if (group->num_rows() < 0 || __builtin_add_overflow(first_row, group->num_rows(), &first_row))
+      const std::int64_t most_rows =
+          group->num_columns() > 0 ? group->ColumnChunk(0)->num_values() : INT32_MAX;
+      if (group->num_rows() < 0 || group->num_rows() > most_rows ||
+          __builtin_add_overflow(first_row, group->num_rows(), &first_row))
         throw parquet::ParquetException("its footer is damaged");
     }
   }

@@ -1,9 +1,6 @@
 #include "runtime/io/parquet/module/shredding.h"
 
-#include <parquet/column_writer.h>
-
-#include <bit>
-
+#include "runtime/io/scan/columns.h"
 #include "runtime/values/maps.h"
 #include "runtime/values/value_ops.h"
 
@@ -47,9 +44,7 @@ class Planner {
   NodeVector fields(const Type* type, int offset) {
     NodeVector nodes;
     for (std::size_t i = 0; i < type->parts.size(); ++i) {
-      const std::string name =
-          type->kind == Kind::kRecord ? type->field_names[i] : "_" + std::to_string(i + 1);
-      nodes.push_back(node(name, type->parts[i], offset + type->offsets[i]));
+      nodes.push_back(node(field_name(type, i), type->parts[i], offset + type->offsets[i]));
     }
     if (nodes.empty()) {
       strands.emplace_back(turns_, offset, nullptr);
@@ -100,73 +95,54 @@ class Planner {
 }  // namespace
 
 /// Each turn that is taken raises the definition level by one.
-void Strand::follow(std::size_t turn, const Word* value, Level repetition, Level lists) {
-  for (; turn < turns_.size(); ++turn) {
-    const Type* type = turns_[turn].type;
+[[gnu::always_inline]] inline void Strand::follow(std::size_t turn, const Word* value,
+                                                  std::uint32_t repetition, std::uint32_t lists) {
+  const std::size_t turns = turns_.size();
+  std::size_t level = turn;
+  // Nulls cannot be predicted, so nothing branches on them. All that lies within a None is zero.
+  for (; turn < turns; ++turn) {
     value += turns_[turn].offset;
-    if (type->kind == Kind::kOption) {
-      if (value[0] == 0) break;
-      continue;
+    if (turns_[turn].type->kind == Kind::kOption) {
+      level += value[0];
+    } else if (as_list(value).length() > 0) {
+      return follow_items(turn, as_list(value), repetition, lists + 1);
+    } else {
+      break;
     }
-    const List& items = as_list(value);
-    if (items.length() == 0) break;
-    const auto level = static_cast<Level>(lists + 1);
-    const Word* item = nullptr;
-    for (std::int64_t i = 0; i < items.length(); ++i) {
-      item = type->kind == Kind::kList ? items.items() + i * type->parts[0]->words : map_next(items, item);
-      follow(turn + 1, item, i == 0 ? repetition : level, level);
-    }
-    return;
   }
   if (entries_ == definitions_.size()) make_room(2 * entries_);
-  definitions_[entries_] = static_cast<Level>(turn);
+  definitions_[entries_] = level;
   repetitions_[entries_++] = repetition;
-  // Nulls cannot be predicted, so the place is noted either way.
-  values_[value_count_] = value + offset_;
-  value_count_ += turn == turns_.size() && type_ != nullptr ? 1 : 0;
+  if (turn < turns || type_ == nullptr) return;
+  values_[2 * value_count_] = value[offset_];
+  values_[2 * value_count_ + 1] = value[offset_ + type_->words - 1];
+  value_count_ += level == turns ? 1 : 0;
+}
+
+void Strand::follow_items(std::size_t turn, const List& items, std::uint32_t repetition,
+                          std::uint32_t lists) {
+  const Type* type = turns_[turn].type;
+  const Word* item = nullptr;
+  for (std::int64_t i = 0; i < items.length(); ++i) {
+    item = type->kind == Kind::kList ? items.items() + i * type->parts[0]->words : map_next(items, item);
+    follow(turn + 1, item, i == 0 ? repetition : lists, lists);
+  }
 }
 
 void Strand::make_room(std::size_t entries) {
   if (entries <= definitions_.size()) return;
   definitions_.resize(entries);
   repetitions_.resize(entries);
-  values_.resize(entries);
-  stored_.resize(entries);
+  values_.resize(2 * entries);
 }
 
-template <typename Stored, typename Convert>
-void Strand::write_values(parquet::ColumnWriter& writer, Convert convert) {
-  auto* stored = reinterpret_cast<Stored::c_type*>(stored_.data());
-  for (std::size_t i = 0; i < value_count_; ++i) stored[i] = convert(values_[i]);
-  static_cast<parquet::TypedColumnWriter<Stored>&>(writer).WriteBatch(
-      static_cast<std::int64_t>(entries_), definitions_.data(), repetitions_.data(), stored);
-}
-
-void Strand::write(Batch rows, std::size_t row_words, parquet::ColumnWriter& writer) {
+Shreds Strand::shred(Batch rows, std::size_t row_words) {
+  if (turns_.empty() && type_ != nullptr)
+    return {rows.count, nullptr, nullptr, rows.count, rows.rows + offset_, row_words};
   make_room(rows.count);
-  if (turns_.empty() && type_ != nullptr) {
-    entries_ = value_count_ = rows.count;
-    for (std::size_t i = 0; i < rows.count; ++i) values_[i] = rows.rows + i * row_words + offset_;
-  } else {
-    entries_ = value_count_ = 0;
-    for (std::size_t i = 0; i < rows.count; ++i) follow(0, rows.rows + i * row_words, 0, 0);
-  }
-  switch (writer.type()) {
-    case Physical::BOOLEAN:
-      return write_values<parquet::BooleanType>(writer, [](const Word* value) { return *value != 0; });
-    case Physical::INT32:
-      return write_values<parquet::Int32Type>(
-          writer, [](const Word* value) { return static_cast<std::int32_t>(*value); });
-    case Physical::INT64:
-      return write_values<parquet::Int64Type>(
-          writer, [](const Word* value) { return static_cast<std::int64_t>(*value); });
-    case Physical::DOUBLE:
-      return write_values<parquet::DoubleType>(
-          writer, [](const Word* value) { return std::bit_cast<double>(*value); });
-    default:
-      return write_values<parquet::ByteArrayType>(
-          writer, [](const Word* value) { return parquet::ByteArray(as_string(value).view()); });
-  }
+  entries_ = value_count_ = 0;
+  for (std::size_t i = 0; i < rows.count; ++i) follow(0, rows.rows + i * row_words, 0, 0);
+  return {entries_, definitions_.data(), repetitions_.data(), value_count_, values_.data(), 2};
 }
 
 Shredding plan_shredding(const Type* row_type) {

@@ -10,11 +10,18 @@
 #include "runtime/abi/rows.h"
 #include "runtime/io/parquet/module/columns.h"
 
-namespace parquet {
-class ColumnWriter;
-}
-
 namespace pipec::rt::parquet_io {
+
+/// What some rows hold for one stored column.
+struct Shreds {
+  std::size_t entries;
+  /// One for each entry, unless the column has no such levels.
+  const std::uint32_t* definitions;
+  const std::uint32_t* repetitions;
+  std::size_t count;
+  const Word* values;
+  std::size_t stride;
+};
 
 /// The way from a row to the values of one stored column.
 class Strand {
@@ -29,13 +36,14 @@ class Strand {
   Strand(std::vector<Turn> turns, int offset, const Type* type)
       : turns_(std::move(turns)), offset_(offset), type_(type) {}
 
-  void write(Batch rows, std::size_t row_words, parquet::ColumnWriter& writer);
+  const Type* type() const { return type_; }
+  /// Valid until the next call, and while the rows are.
+  Shreds shred(Batch rows, std::size_t row_words);
 
  private:
-  void follow(std::size_t turn, const Word* value, Level repetition, Level lists);
+  void follow(std::size_t turn, const Word* value, std::uint32_t repetition, std::uint32_t lists);
+  void follow_items(std::size_t turn, const List& items, std::uint32_t repetition, std::uint32_t lists);
   void make_room(std::size_t entries);
-  template <typename Stored, typename Convert>
-  void write_values(parquet::ColumnWriter& writer, Convert convert);
 
   std::vector<Turn> turns_;
   int offset_;
@@ -43,10 +51,9 @@ class Strand {
 
   std::size_t entries_ = 0;
   std::size_t value_count_ = 0;
-  std::vector<Level> definitions_;
-  std::vector<Level> repetitions_;
-  std::vector<const Word*> values_;
-  std::vector<parquet::ByteArray> stored_;  // The largest of the stored types.
+  std::vector<std::uint32_t> definitions_;
+  std::vector<std::uint32_t> repetitions_;
+  std::vector<Word> values_;  // Two words each.
 };
 
 struct Shredding {

@@ -1,60 +1,19 @@
 // `saveAsParquet`.
-#include <arrow/io/interfaces.h>
-#include <arrow/memory_pool.h>
 #include <fmt/format.h>
-#include <parquet/file_writer.h>
 
-#include "runtime/io/arena.h"
+#include "runtime/io/parquet/module/chunk_writer.h"
 #include "runtime/io/parquet/module/module.h"
-#include "runtime/io/parquet/module/shredding.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt::parquet_io {
 namespace {
 
-// The library cuts pages only between calls, so it is handed slices whose ends depend on the rows alone.
+// Pages and row groups end only between slices, whose ends depend on the rows alone.
 constexpr std::size_t kSliceRows = 1024;
-constexpr std::size_t kSliceBytes = 1 << 20;
+constexpr std::size_t kSliceBytes = 256 << 10;
 
-constexpr std::int64_t kGroupRows = 128 << 10;
-constexpr std::int64_t kGroupBytes = 16 << 20;
-constexpr std::int64_t kPageBytes = 256 << 10;
-/// A column with more distinct values than fit this is soon written plainly, and hashed no further.
-constexpr std::int64_t kDictionaryBytes = 128 << 10;
-constexpr std::size_t kBlockBytes = 256 << 10;
-
-class FileStream : public arrow::io::OutputStream {
- public:
-  explicit FileStream(OutputFile& file) : file_(&file) {}
-
-  arrow::Status Write(const void* data, std::int64_t size) override {
-    const std::string_view bytes(static_cast<const char*>(data), size);
-    position_ += size;
-    if (file_ == nullptr) return arrow::Status::OK();
-    if (block_.size() + bytes.size() > kBlockBytes) write_block();
-    if (bytes.size() > kBlockBytes) {
-      file_->write(bytes);
-    } else {
-      block_ += bytes;
-    }
-    return arrow::Status::OK();
-  }
-  arrow::Result<std::int64_t> Tell() const override { return position_; }
-  arrow::Status Close() override { return arrow::Status::OK(); }
-  bool closed() const override { return false; }
-
-  void write_block() {
-    file_->write(block_);
-    block_.clear();
-  }
-  /// The library's writer finishes its file even when it is destroyed by an error.
-  void discard_the_rest() { file_ = nullptr; }
-
- private:
-  OutputFile* file_;
-  std::string block_;
-  std::int64_t position_ = 0;
-};
+constexpr std::size_t kGroupRows = 128 << 10;
+constexpr std::size_t kGroupBytes = 16 << 20;
 
 /// Runs calls of the library, which has exceptions of its own.
 template <typename Work>
@@ -68,64 +27,97 @@ void as_job_step(Work work) {
 
 class ParquetWriter : public PartWriter {
  public:
-  ParquetWriter(const Type* row_type, OutputFile& file, std::shared_ptr<parquet::WriterProperties> properties)
+  ParquetWriter(const Type* row_type, OutputFile& file, const Properties& properties)
       : row_type_(row_type),
         shredding_(plan_shredding(row_type)),
-        stream_(std::make_shared<FileStream>(file)),
-        slice_(kSliceRows * row_type->words) {
-    as_job_step([&] {
-      writer_ = parquet::ParquetFileWriter::Open(stream_, shredding_.schema, std::move(properties));
-    });
-  }
-
-  ~ParquetWriter() override { stream_->discard_the_rest(); }
+        file_(file, shredding_.schema, properties),
+        compressor_(properties->default_column_properties().compression()) {}
 
   bool push(Batch batch) override {
-    const std::size_t words = row_type_->words;
-    for (std::size_t i = 0; i < batch.count; ++i) {
-      Word* row = slice_.data() + slice_rows_++ * words;
-      std::copy_n(batch.rows + i * words, words, row);
-      slice_bytes_ += arena_.keep(row_type_, row);
-      if (slice_rows_ == kSliceRows || slice_bytes_ >= kSliceBytes) as_job_step([&] { write_slice(); });
-    }
+    as_job_step([&] {
+      while (batch.count > 0) {
+        const std::size_t count = take_for_slice(batch);
+        add({batch.rows, count});
+        batch = {batch.rows + count * row_type_->words, batch.count - count};
+      }
+    });
     return true;
   }
 
   void finish() override {
     as_job_step([&] {
-      if (slice_rows_ > 0) write_slice();
-      writer_->Close();
+      if (group_rows_ > 0) end_group();
+      file_.finish();
     });
-    stream_->write_block();
   }
 
  private:
-  void write_slice() {
-    if (group_ == nullptr || group_->num_rows() >= kGroupRows || group_bytes() >= kGroupBytes)
-      group_ = writer_->AppendBufferedRowGroup();
-    for (int i = 0; i < group_->num_columns(); ++i) {
-      shredding_.strands[i].write({slice_.data(), slice_rows_}, row_type_->words, *group_->column(i));
-    }
-    slice_rows_ = 0;
-    slice_bytes_ = 0;
-    arena_.clear();
+  std::size_t take_for_slice(Batch batch) {
+    const std::size_t most = std::min(batch.count, kSliceRows - slice_rows_);
+    std::size_t count = row_type_->is_plain() ? most : 0;
+    for (; count < most && slice_bytes_ < kSliceBytes; ++count)
+      slice_bytes_ += outer_bytes(batch.rows + count * row_type_->words);
+    slice_rows_ += count;
+    return count;
   }
 
-  std::int64_t group_bytes() const {
-    return group_->total_compressed_bytes() + group_->total_compressed_bytes_written() +
-           group_->estimated_buffered_stats().value_bytes;
+  std::size_t outer_bytes(const Word* row) const {
+    std::size_t size = 0;
+    for (const Type::Leaf& leaf : row_type_->references) {
+      size += leaf.type->kind == Kind::kString ? as_string(row + leaf.offset).size()
+                                               : flat_size(leaf.type, row + leaf.offset);
+    }
+    return size;
+  }
+
+  void add(Batch rows) {
+    for (int i = 0; i < file_.schema().num_columns(); ++i) {
+      Strand& strand = shredding_.strands[i];
+      if (group_rows_ == 0) chunks_.emplace_back(*file_.schema().Column(i), strand.type(), compressor_);
+      chunks_[i].add(strand.shred(rows, row_type_->words));
+    }
+    group_rows_ += rows.count;
+    if (slice_rows_ < kSliceRows && slice_bytes_ < kSliceBytes) return;
+
+    slice_rows_ = slice_bytes_ = 0;
+    std::size_t group_bytes = 0;
+    for (ChunkWriter& chunk : chunks_) group_bytes += chunk.end_slice();
+    if (group_rows_ >= kGroupRows || group_bytes >= kGroupBytes) end_group();
+  }
+
+  void end_group() {
+    parquet::RowGroupMetaDataBuilder& group =
+        file_.add_group(static_cast<std::int64_t>(std::exchange(group_rows_, 0)));
+    std::int64_t size = 0;
+    for (ChunkWriter& chunk : chunks_) size += chunk.finish(file_, *group.NextColumnChunk());
+    group.Finish(size);
+    chunks_.clear();
   }
 
   const Type* const row_type_;
   Shredding shredding_;
-  std::shared_ptr<FileStream> stream_;
-  std::unique_ptr<parquet::ParquetFileWriter> writer_;
-  parquet::RowGroupWriter* group_ = nullptr;
-
-  std::vector<Word> slice_;
+  FileBuilder file_;
+  PageCompressor compressor_;
+  std::vector<ChunkWriter> chunks_;
+  std::size_t group_rows_ = 0;
   std::size_t slice_rows_ = 0;
   std::size_t slice_bytes_ = 0;
-  Arena arena_;
+};
+
+class ParquetJoiner : public PartJoiner {
+ public:
+  ParquetJoiner(const Type* row_type, OutputFile& file, const Properties& properties)
+      : file_(file, plan_shredding(row_type).schema, properties) {}
+
+  void append(const FileInfo& part, InputFile& input) override {
+    as_job_step([&] { file_.add_groups_of(part, input); });
+  }
+  void finish() override {
+    as_job_step([&] { file_.finish(); });
+  }
+
+ private:
+  FileBuilder file_;
 };
 
 parquet::Compression::type codec_named(std::string_view name) {
@@ -140,24 +132,20 @@ parquet::Compression::type codec_named(std::string_view name) {
 class ParquetSaveFormat : public SaveFormat {
  public:
   explicit ParquetSaveFormat(std::string_view compression)
-      : properties_(parquet::WriterProperties::Builder()
-                        .memory_pool(arrow::system_memory_pool())  // The default one keeps giving pages back.
-                        ->compression(codec_named(compression))
-                        ->data_pagesize(kPageBytes)
-                        ->dictionary_pagesize_limit(kDictionaryBytes)
-                        ->set_size_statistics_level(parquet::SizeStatisticsLevel::None)
-                        ->disable_write_page_index()
-                        ->build()) {}
+      : properties_(parquet::WriterProperties::Builder().compression(codec_named(compression))->build()) {}
 
   std::string extension() const override { return ".parquet"; }
-  bool is_text() const override { return false; }
+  bool compresses_itself() const override { return true; }
   std::unique_ptr<PartWriter> open(const Type* row_type, OutputFile& file,
                                    bool /*starts_file*/) const override {
     return std::make_unique<ParquetWriter>(row_type, file, properties_);
   }
+  std::unique_ptr<PartJoiner> join(const Type* row_type, OutputFile& file) const override {
+    return std::make_unique<ParquetJoiner>(row_type, file, properties_);
+  }
 
  private:
-  std::shared_ptr<parquet::WriterProperties> properties_;
+  Properties properties_;
 };
 
 }  // namespace

@@ -17,7 +17,6 @@ constexpr double kConnectSeconds = 2;
 constexpr double kStalledSeconds = 30;
 /// S3 copies no larger object in one request.
 constexpr std::int64_t kLargestCopy = std::int64_t{5} << 30;
-constexpr std::int64_t kCopyChunk = 16 << 20;
 
 /// The first of these variables that is set, or nothing.
 std::string setting(std::initializer_list<const char*> names) {
@@ -74,13 +73,7 @@ class S3FileSystem : public ArrowFileSystem {
   void copy_through_memory(const FileInfo& source, const std::string& to) {
     const std::unique_ptr<InputFile> input = open(source);
     const std::unique_ptr<OutputFile> output = create(to);
-    input->will_read(0, source.size);
-    std::string chunk;
-    for (std::int64_t offset = 0; offset < source.size; offset += kCopyChunk) {
-      chunk.resize(std::min(kCopyChunk, source.size - offset));
-      input->read_at(offset, chunk.data(), chunk.size());
-      output->write(chunk);
-    }
+    for_each_block(*input, 0, source.size, [&](std::string_view bytes) { output->write(bytes); });
     output->close();
   }
 

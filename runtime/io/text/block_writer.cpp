@@ -1,15 +1,15 @@
-#include "runtime/io/text/text_buffer.h"
+#include "runtime/io/text/block_writer.h"
 
 namespace pipec::rt {
 
-void TextBuffer::write_block() {
+void BlockWriter::write_block() {
   file_.write({storage_.get(), kBlockBytes});
   const std::size_t beyond = cursor - limit_;
   std::memcpy(storage_.get(), limit_, beyond);
   cursor = storage_.get() + beyond;
 }
 
-void TextBuffer::append_in_blocks(std::string_view text) {
+void BlockWriter::append_in_blocks(std::string_view text) {
   do {
     make_room();
     const std::size_t copied = text.copy(cursor, limit_ - cursor);

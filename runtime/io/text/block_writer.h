@@ -11,12 +11,12 @@
 namespace pipec::rt {
 
 /// Gathers small pieces of text into blocks for an OutputFile.
-class TextBuffer {
+class BlockWriter {
  public:
   /// After `make_room`, this much may be written at `cursor`.
   static constexpr std::size_t kRoom = 256;
 
-  explicit TextBuffer(OutputFile& file) : file_(file) {}
+  explicit BlockWriter(OutputFile& file) : file_(file) {}
 
   void make_room() {
     if (cursor >= limit_) [[unlikely]] {
