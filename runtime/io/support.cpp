@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
@@ -28,6 +30,15 @@ std::string quote_excerpt(std::string_view text) {
     text.remove_prefix(size);
   }
   return quoted + (text.empty() ? "`" : "`...");
+}
+
+std::vector<Word> row_of(const Type* type, ColumnBatch batch, std::size_t row) {
+  std::vector<Word> words(type->words);
+  for (std::size_t i = 0; i < type->leaves.size(); ++i) {
+    const Type::Leaf& leaf = type->leaves[i];
+    std::copy_n(batch.leaves[i] + row * leaf.type->words, leaf.type->words, words.data() + leaf.offset);
+  }
+  return words;
 }
 
 }  // namespace pipec::rt

@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/abi/error.h"
 #include "runtime/abi/rows.h"
@@ -15,9 +16,13 @@ namespace pipec::rt {
 /// Text from a file, made safe and short enough for a message, in backquotes.
 std::string quote_excerpt(std::string_view text);
 
+std::vector<Word> row_of(const Type* type, ColumnBatch batch, std::size_t row);
+
 class DiscardingSink final : public RowSink {
  public:
   bool push(Batch /*batch*/) override { return true; }
+  bool takes_columns() const override { return true; }
+  bool push_columns(ColumnBatch /*batch*/) override { return true; }
 };
 
 /// Runs `work`, and gives this site to a JobError that has none.

@@ -78,7 +78,6 @@ KnownQuoting& CsvFormat::known_quoting(const std::string& path) const {
 extern "C" void pipe_read_csv(Reference* result, const Type* type, const ReadOptions* options,
                               const CsvOptions* csv, Site site) {
   at_site(site, [&] {
-    check_csv_row_type(type, "csv");
     *result =
         make_file_rdd("csv", type, std::make_unique<CsvFormat>(CsvSettings::from(*csv)), *options, site);
   });

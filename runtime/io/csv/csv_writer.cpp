@@ -4,7 +4,6 @@
 #include <bit>
 
 #include "runtime/io/csv/cell_reader.h"
-#include "runtime/io/csv/settings.h"
 #include "runtime/io/scan/columns.h"
 #include "runtime/io/support.h"
 #include "runtime/io/text/block_writer.h"
@@ -175,13 +174,10 @@ std::unique_ptr<PartWriter> CsvSaveFormat::open(const Type* row_type, OutputFile
   return std::make_unique<CsvWriter>(row_type, style_, file, starts_file);
 }
 
-extern "C" void pipe_save_csv(const Type* type, const Reference* rows, const SaveOptions* options,
+extern "C" void pipe_save_csv(const Type* /*row_type*/, const Reference* rows, const SaveOptions* options,
                               std::int64_t header, const String* separator, std::int64_t for_spreadsheet,
                               Site site) {
-  at_site(site, [&] {
-    check_csv_row_type(type, "saveAsCsv");
-    check_separator(separator->view());
-  });
+  at_site(site, [&] { check_separator(separator->view()); });
   const CsvSaveFormat format({header != 0, std::string(separator->view()), for_spreadsheet != 0});
   save_rdd("saveAsCsv", node_of(*rows), format, *options, site);
 }

@@ -2,8 +2,6 @@
 #include <algorithm>
 
 #include "runtime/io/csv/cell_reader.h"
-#include "runtime/io/csv/settings.h"
-#include "runtime/io/support.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt {
@@ -24,8 +22,6 @@ class LineParser {
     return true;
   }
 
-  const Type* checked_type = nullptr;
-
  private:
   bool read(const Type* type, std::string_view cell, Word* value) {
     if (payload_of(type)->kind != Kind::kString) return cells_.read(type, cell, value) == Reading::kRead;
@@ -43,12 +39,8 @@ class LineParser {
 
 }  // namespace
 
-extern "C" void pipe_parse_csv(Word* result, const Type* type, const String* line, Site site) {
+extern "C" void pipe_parse_csv(Word* result, const Type* type, const String* line) {
   thread_local const std::unique_ptr<LineParser> parser = std::make_unique<LineParser>();
-  if (parser->checked_type != type) {
-    at_site(site, [&] { check_csv_row_type(type, "parseCsv"); });
-    parser->checked_type = type;
-  }
   Word* const row = result + 1;
   std::fill_n(row, type->words, 0);
   result[0] = parser->parse(type, line->view(), row) ? 1 : 0;

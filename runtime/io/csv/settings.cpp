@@ -3,8 +3,6 @@
 #include <fmt/format.h>
 
 #include "runtime/io/csv/tokenizer.h"
-#include "runtime/io/scan/columns.h"
-#include "runtime/io/scan/folder_columns.h"
 #include "runtime/io/support.h"
 #include "runtime/values/time_text.h"
 #include "runtime/values/utf8.h"
@@ -36,20 +34,6 @@ CsvSettings CsvSettings::from(const CsvOptions& options) {
     fail_with_hint("`dateFormat` has no directive", R"(it is written as for `strptime`, such as "%d/%m/%Y")");
   }
   return settings;
-}
-
-void check_csv_row_type(const Type* type, std::string_view operation) {
-  if ((type->kind != Kind::kRecord && type->kind != Kind::kTuple) || type->parts.empty()) {
-    fail_with_hint(fmt::format("`{}` needs a record or a tuple with fields, not {}", operation, type->name),
-                   "a record of one field holds a single column");
-  }
-  for (std::size_t field = 0; field < type->parts.size(); ++field) {
-    if (is_simple_type(type->parts[field])) continue;
-    fail_with_hint(fmt::format("CSV cannot hold the field `{}` of {}, whose type is {}",
-                               field_name(type, field), type->name, type->parts[field]->name),
-                   "a column is a String, an Int, a Float, a Bool, a Date, a Timestamp or an Option of one; "
-                   "JSON and Parquet nest");
-  }
 }
 
 }  // namespace pipec::rt

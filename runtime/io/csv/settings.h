@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <string>
 
-#include "runtime/abi/type.h"
 #include "runtime/abi/value.h"
 
 namespace pipec::rt {
@@ -30,8 +29,5 @@ struct CsvSettings {
   std::string comment;
   bool has_backslashes = false;
 };
-
-/// Refuses all but a record or a tuple of simple types. `operation` is for the message.
-void check_csv_row_type(const Type* type, std::string_view operation);
 
 }  // namespace pipec::rt

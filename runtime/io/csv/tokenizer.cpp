@@ -1,10 +1,12 @@
 #include "runtime/io/csv/tokenizer.h"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "runtime/abi/value.h"
 #include "runtime/io/support.h"
+#include "runtime/values/byte_search.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
@@ -29,6 +31,14 @@ bool CsvRow::is_blank(std::size_t table_width) const {
 std::string_view Unquoter::undouble(std::string_view inside_quotes) {
   char* const value = memory_.bytes(inside_quotes.size());
   char* out = value;
+  constexpr std::size_t kStep = 32;
+  while (inside_quotes.size() > kStep) {
+    const Word quotes = byte_mask<kStep>(inside_quotes.data(), '"');
+    const std::size_t kept = quotes == 0 ? kStep : std::countr_zero(quotes) + 1;
+    std::memcpy(out, inside_quotes.data(), kStep);
+    out += kept;
+    inside_quotes.remove_prefix(kept + (quotes == 0 ? 0 : 1));
+  }
   bool is_second_quote = false;
   for (const char byte : inside_quotes) {
     *out = byte;

@@ -24,7 +24,6 @@ struct FileInfo {
   bool is_folder() const { return kind == Kind::kFolder; }
 };
 
-/// Used by one thread at a time, unless the file system promises more.
 class InputFile {
  public:
   virtual ~InputFile() = default;
@@ -34,6 +33,7 @@ class InputFile {
   virtual void will_read(std::int64_t /*begin*/, std::int64_t /*end*/) {}
   /// Calls `fail_changed_file` if the file is no longer as it was when it was listed.
   virtual void check_unchanged() = 0;
+  virtual bool is_thread_safe() const { return false; }
 };
 
 /// Unbuffered: write large blocks. A file that is destroyed before `close` is abandoned.

@@ -67,6 +67,8 @@ class LocalInput final : public InputFile {
     }
   }
 
+  bool is_thread_safe() const override { return true; }
+
   void check_unchanged() override {
     struct stat status;
     if (fstat(file_.get(), &status) != 0) fail_with_errno("read", info_.path);

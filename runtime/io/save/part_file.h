@@ -30,6 +30,8 @@ class PartFile final : public RowSink {
   PartFile(const PartSettings& settings, const std::string& name, bool starts_file = true);
 
   bool push(Batch batch) override { return writer_->push(batch); }
+  bool takes_columns() const override { return writer_->takes_columns(); }
+  bool push_columns(ColumnBatch batch) override { return writer_->push_columns(batch); }
   void close();
 
  private:

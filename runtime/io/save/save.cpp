@@ -25,6 +25,13 @@ class SavingSink final : public RowSink {
     return at_site(site_, [&] { return writer_.push(batch); });
   }
 
+  bool takes_columns() const override { return writer_.takes_columns(); }
+
+  bool push_columns(ColumnBatch batch) override {
+    rows += batch.count;
+    return at_site(site_, [&] { return writer_.push_columns(batch); });
+  }
+
   std::size_t rows = 0;
 
  private:

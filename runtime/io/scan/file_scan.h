@@ -47,9 +47,10 @@ class FileScan {
   /// Tells that the piece's last row ended where its lines do.
   virtual void note_row_starts_at(std::int64_t lines_end) = 0;
 
-  /// Pushes rows. `position_of(i)` is asked only if row i makes the job fail, to name its line.
-  template <typename PositionOf>
-  bool push(Batch batch, const PositionOf& position_of) {
+  /// Pushes a Batch or a ColumnBatch. `position_of(i)` is asked only if row i makes the job fail, to name its
+  /// line.
+  template <typename Rows = Batch, typename PositionOf>
+  bool push(Rows batch, const PositionOf& position_of) {
     try {
       return push_rows(batch);
     } catch (const RowError& error) {
@@ -68,6 +69,7 @@ class FileScan {
 
  private:
   virtual bool push_rows(Batch batch) = 0;
+  virtual bool push_rows(ColumnBatch batch) = 0;
   [[noreturn]] virtual void fail_in_row(const RowError& error, std::int64_t position) = 0;
 };
 

@@ -13,6 +13,8 @@ void FileSet::plan(std::vector<SourceFile> files, std::int64_t partitions) {
   files_ = std::move(files);
   known_lines_ = std::make_unique<KnownLines[]>(files_.size());
   shares_ = share_out(files_, layout, partitions);
+  settings_.has_spare_threads =
+      2 * std::ssize(shares_) <= thread_count() * rank_count() && thread_count() > 1;
   estimated_bytes_ = 0;
   for (const SourceFile& file : files_) estimated_bytes_ += unpacked_size(file, layout);
 }

@@ -7,6 +7,7 @@
 #include <bit>
 #include <charconv>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "runtime/io/fs/paths.h"
@@ -191,6 +192,23 @@ void FolderColumns::fill(Word* rows, std::size_t count) const {
       for (std::size_t row = 0; row < count; ++row) target[row * row_type_->words + word] = value[word];
     }
   }
+}
+
+ColumnBatch FolderColumns::filled(ColumnBatch batch) {
+  leaves_.assign(batch.leaves, batch.leaves + row_type_->leaves.size());
+  repeated_.resize(leaves_.size());
+  std::vector<Word> row(row_type_->words);
+  fill(row.data(), 1);
+  for (std::size_t i = 0; i < leaves_.size(); ++i) {
+    if (std::ranges::none_of(columns_, [&](const Column& column) { return supplies_leaf(column, i); }))
+      continue;
+    const Type::Leaf& leaf = row_type_->leaves[i];
+    const auto value = std::span(row).subspan(leaf.offset, leaf.type->words);
+    while (repeated_[i].size() < batch.count * value.size() + kReadPadding / sizeof(Word))
+      repeated_[i].append_range(value);
+    leaves_[i] = repeated_[i].data();
+  }
+  return {leaves_.data(), batch.count};
 }
 
 void FolderColumns::write_value(const Column& column, Word* value) const {

@@ -44,6 +44,8 @@ class FolderColumns {
   /// What is left to ask of the file.
   Demand rest_of(Demand demand) const;
   void fill(Word* rows, std::size_t count) const;
+  /// Valid until the next call.
+  ColumnBatch filled(ColumnBatch batch);
 
  private:
   struct Column {
@@ -60,6 +62,8 @@ class FolderColumns {
   const std::string& path_;
   std::vector<Column> columns_;
   std::vector<bool> supplied_;
+  std::vector<std::vector<Word>> repeated_;  // For each leaf that is supplied, its value over and over.
+  std::vector<const Word*> leaves_;
 };
 
 }  // namespace pipec::rt

@@ -24,7 +24,8 @@ PieceScan::PieceScan(const ScanSettings& settings, const SourceFile& file, FileP
       known_lines_(known_lines),
       known_cuts_(known_cuts),
       output_(output),
-      folders_(settings.row_type, file) {
+      folders_(settings.row_type, file),
+      transposer_(settings.row_type, output.demand) {
   settle_demand();
 }
 
@@ -57,7 +58,7 @@ bool PieceScan::with_file(const std::function<bool()>& work) {
 }
 
 TextFile& PieceScan::text() {
-  if (!text_) text_.emplace(file_, *input_, settings_.encoding);
+  if (!text_) text_.emplace(file_, *input_, settings_.encoding, settings_.has_spare_threads);
   return *text_;
 }
 
@@ -118,6 +119,13 @@ bool PieceScan::push_rows(Batch batch) {
   filled_rows_.assign(batch.rows, batch.rows + batch.count * row_type()->words);
   folders_.fill(filled_rows_.data(), batch.count);
   return output_.rows.push({filled_rows_.data(), batch.count});
+}
+
+bool PieceScan::push_rows(ColumnBatch batch) {
+  if (batch.count == 0 || rejects_stopped_) return !rejects_stopped_;
+  if (!folders_.empty()) batch = folders_.filled(batch);
+  return output_.rows.takes_columns() ? output_.rows.push_columns(batch)
+                                      : transposer_.push_as_rows(batch, output_.rows);
 }
 
 void PieceScan::fail_in_row(const RowError& error, std::int64_t position) {

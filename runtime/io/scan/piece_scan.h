@@ -12,6 +12,7 @@
 #include "runtime/io/scan/survey.h"
 #include "runtime/io/text/line_counter.h"
 #include "runtime/schedule/node.h"
+#include "runtime/schedule/transposer.h"
 
 namespace pipec::rt {
 
@@ -21,6 +22,8 @@ struct ScanSettings {
   std::unique_ptr<FileFormat> format;
   std::string encoding;
   bool skips_bad_rows;
+  /// The partitions are too few to keep half of the threads busy.
+  bool has_spare_threads = false;
 };
 
 /// Where the rows of one partition go.
@@ -70,6 +73,7 @@ class PieceScan final : public FileScan {
 
  private:
   bool push_rows(Batch batch) override;
+  bool push_rows(ColumnBatch batch) override;
   [[noreturn]] void fail_in_row(const RowError& error, std::int64_t position) override;
 
   /// Opens the file for the format's work, and explains its failures.
@@ -93,6 +97,7 @@ class PieceScan final : public FileScan {
   std::optional<TextFile> text_;
   std::optional<LineCounter> lines_;
   std::vector<Word> filled_rows_;
+  Transposer transposer_;
   bool rejects_stopped_ = false;
 };
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "runtime/io/text/read_ahead.h"
+
 namespace pipec::rt {
 namespace {
 
@@ -51,8 +53,12 @@ std::string read_up_to(ByteStream& stream, std::size_t size) {
 
 }  // namespace
 
-TextFile::TextFile(const FileInfo& file, InputFile& input, std::string encoding)
-    : file_(file), input_(input), compression_(compression_of(file.path)), encoding_(std::move(encoding)) {
+TextFile::TextFile(const FileInfo& file, InputFile& input, std::string encoding, bool has_spare_thread)
+    : file_(file),
+      input_(input),
+      compression_(compression_of(file.path)),
+      encoding_(std::move(encoding)),
+      has_spare_thread_(has_spare_thread) {
   if (names_utf8(encoding_)) encoding_.clear();
   if (encoding_ == "latin-1") encoding_ = "latin1";  // Python's spelling, which iconv lacks.
   const std::string start = read_up_to(*open_bytes(), kLongestMark);
@@ -88,8 +94,11 @@ std::unique_ptr<ByteStream> TextFile::open(TextRange range) {
   return encoding_.empty() ? std::move(bytes) : codecs().decode(std::move(bytes), encoding_, file_.path);
 }
 
-void TextFile::will_read(TextRange range) {
+std::unique_ptr<ByteStream> TextFile::open_to_scan(TextRange range) {
+  constexpr std::int64_t kLargeFile = 1 << 20;
   if (range.begin < range.end) input_.will_read(range.begin, std::min(range.end, file_.size));
+  if (is_divisible() || range.begin == range.end || file_.size < kLargeFile) return open(range);
+  return read_ahead(open(range), has_spare_thread_ && input_.is_thread_safe());
 }
 
 std::unique_ptr<ByteStream> TextFile::open_bytes() {

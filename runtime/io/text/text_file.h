@@ -24,7 +24,7 @@ struct TextRange {
 class TextFile {
  public:
   /// An empty `encoding` is UTF-8. A byte-order mark overrides it.
-  TextFile(const FileInfo& file, InputFile& input, std::string encoding);
+  TextFile(const FileInfo& file, InputFile& input, std::string encoding, bool has_spare_thread = false);
 
   const FileInfo& file() const { return file_; }
   /// Whether it can be read from any offset, which takes plain UTF-8.
@@ -40,8 +40,8 @@ class TextFile {
   std::string head(std::size_t size);
   /// An indivisible file opens only from its start.
   std::unique_ptr<ByteStream> open(TextRange range);
-  /// As InputFile::will_read.
-  void will_read(TextRange range);
+  /// The same, for a reader that is likely to go on to the end of the range.
+  std::unique_ptr<ByteStream> open_to_scan(TextRange range);
 
  private:
   std::unique_ptr<ByteStream> open_bytes();
@@ -50,6 +50,7 @@ class TextFile {
   InputFile& input_;
   Compression compression_;
   std::string encoding_;
+  bool has_spare_thread_;
   std::int64_t mark_bytes_ = 0;
 };
 

@@ -79,8 +79,7 @@ class WholeFilesFormat final : public FileFormat {
                 "`textFile` reads a file of any size, line by line");
     };
     if (static_cast<std::size_t>(scan.file().size) > kMaxBytes) refuse();
-    scan.text().will_read(scan.text().whole());
-    const std::unique_ptr<ByteStream> stream = scan.text().open(scan.text().whole());
+    const std::unique_ptr<ByteStream> stream = scan.text().open_to_scan(scan.text().whole());
     std::size_t size = 0;
     for (std::size_t room = scan.file().size + 1;; room = std::min(2 * room, kMaxBytes + 1)) {
       content.resize(room + kReadPadding);

@@ -25,11 +25,10 @@ std::size_t whole_lines_size(std::string_view text) {
 }  // namespace
 
 TextWindow::TextWindow(TextFile& file, TextRange range)
-    : stream_(file.open(range)),
+    : stream_(file.open_to_scan(range)),
       end_position_(range.begin),
       range_end_(range.end),
       at_end_(range.begin == range.end) {
-  file.will_read(range);
   make_room();
 }
 

@@ -8,6 +8,7 @@
 
 #include "runtime/io/scan/columns.h"
 #include "runtime/io/scan/file_source.h"
+#include "runtime/io/support.h"
 #include "runtime/io/text/text_file.h"
 #include "runtime/values/value_ops.h"
 
@@ -73,6 +74,11 @@ class MemoryScan final : public FileScan {
   bool push_rows(Batch batch) override {
     for (std::size_t i = 0; i < batch.count; ++i)
       append_text_form(log_.emplace_back(), type_, batch.rows + i * type_->words);
+    return log_.size() < most_rows;
+  }
+
+  bool push_rows(ColumnBatch batch) override {
+    for (std::size_t i = 0; i < batch.count; ++i) push_rows(Batch{row_of(type_, batch, i).data(), 1});
     return log_.size() < most_rows;
   }
 

@@ -16,9 +16,11 @@ namespace {
 
 using Shape = Column::Shape;
 
-/// Keeps the rows of a batch in the first-level cache, while each column passes over them.
-constexpr std::size_t kBatchWords = 3072;
-constexpr std::size_t kFewestBatchRows = 128;
+/// Keeps a batch in cache, unless that would leave each column too little to do.
+std::size_t batch_rows_for(const Type* row_type) {
+  constexpr std::size_t kBatchWords = 8 << 10;
+  return std::clamp<std::size_t>(kBatchWords / std::max(row_type->words, 1) / 64 * 64, 256, 1024);
+}
 
 bool is_collection(const Type* type) {
   return type->kind == Kind::kList || type->kind == Kind::kSet || type->kind == Kind::kMap;
@@ -54,7 +56,9 @@ void for_each_slot(const Entries& entries, const Column& column, Level slot_defi
 }  // namespace
 
 Assembler::Assembler(FileScan& scan, const Column& root)
-    : path_(scan.file().path), row_words_(scan.row_type()->words) {
+    : path_(scan.file().path),
+      batch_rows_(batch_rows_for(scan.row_type())),
+      words_(batch_rows_ * scan.row_type()->words + kReadPadding / sizeof(Word)) {
   const Type* type = scan.row_type();
   if (type->kind == Kind::kRecord || type->kind == Kind::kTuple) {
     const std::vector<int> columns =
@@ -64,9 +68,8 @@ Assembler::Assembler(FileScan& scan, const Column& root)
     if (root.parts.size() != 1) fail_mismatch(type, root);
     parts_.push_back(plan(type, {}, root.parts[0], {}));
   }
-  const std::size_t rows =
-      std::clamp(kBatchWords / std::max<std::size_t>(row_words_, 1), kFewestBatchRows, kBatchRows);
-  rows_.resize(rows * std::max<std::size_t>(row_words_, 1));
+  for (const Type::Leaf& leaf : type->leaves)
+    row_leaves_.push_back(words_.data() + leaf.offset * batch_rows_);
 }
 
 /// `used` has a '1' or a '0' for each leaf of the type, or is empty if all are used.
@@ -141,24 +144,22 @@ void Assembler::start(const OpenFile& file, const parquet::RowGroupMetaData& gro
   for (Leaf& leaf : leaves_) leaf.reader.emplace(file, group, leaf.column->first_leaf, leaf.conversion);
 }
 
-Batch Assembler::next(std::size_t most) {
+ColumnBatch Assembler::next(std::size_t most) {
   arena_.clear();
-  std::size_t count = std::min(most, rows_.size() / std::max<std::size_t>(row_words_, 1));
+  std::size_t count = std::min(most, batch_rows_);
   for (Leaf& leaf : leaves_) count = leaf.reader->prepare(count);
-  bool has_gaps = false;
   faults_.clear();
   for (Leaf& leaf : leaves_) {
     if (!leaf.reader->is_dense()) {
       leaf.reader->read_entries(count, arena_, leaf.entries);
-      has_gaps = true;
     } else if (!leaf.conversion) {
       leaf.reader->read_values(count, {nullptr, 0, arena_, leaf.entries.misfits});
     }
   }
-  // Dense columns write over all that they wrote before, and nothing writes to the other words.
-  if (has_gaps) std::fill_n(rows_.begin(), count * row_words_, 0);
-  for (const Part& part : parts_) fill(part, {rows_.data(), row_words_, count});
-  return {rows_.data(), count};
+  // A leaf is either written whole, or never and so stays zero.
+  for (const Part& part : parts_)
+    fill(part, {.words = words_.data(), .count = count, .column_rows = batch_rows_});
+  return {row_leaves_.data(), count};
 }
 
 void Assembler::fill(const Part& part, const Slots& slots) {
@@ -170,8 +171,7 @@ void Assembler::fill(const Part& part, const Slots& slots) {
 
 /// Sets the flags of an Option, or else finds the nulls that should not be there.
 void Assembler::mark_present(const Part& part, const Slots& slots) {
-  const std::size_t stride = slots.stride;
-  Word* flags = part.is_option ? slots.words + part.place.offset - 1 : nullptr;
+  const auto [flags, stride] = part.is_option ? slots.leaf(part.place.offset - 1, 1) : Cells();
   if (part.guide->reader->is_dense()) {
     for (std::size_t slot = 0; part.is_option && slot < slots.count; ++slot) flags[slot * stride] = 1;
     return;
@@ -198,10 +198,10 @@ void Assembler::fill_values(const Part& part, const Slots& slots) {
   Leaf& leaf = *part.guide;
   if (!leaf.conversion) return;
   Entries& entries = leaf.entries;
-  Word* out = slots.words + part.place.offset;
+  const auto [out, stride] = slots.leaf(part.place.offset, part.type->words);
   if (leaf.reader->is_dense()) {
     entries.misfits.clear();
-    leaf.reader->read_values(slots.count, {out, slots.stride, arena_, entries.misfits});
+    leaf.reader->read_values(slots.count, {out, stride, arena_, entries.misfits});
     for (const Misfit& misfit : entries.misfits) note_fault(part, misfit.index, quote_excerpt(misfit.value));
     return;
   }
@@ -211,7 +211,6 @@ void Assembler::fill_values(const Part& part, const Slots& slots) {
   const auto each = [&](auto visit) {
     for_each_slot(entries, *part.column, part.place.slot_defined, slots.count, visit);
   };
-  const std::size_t stride = slots.stride;
   const std::size_t last = part.type->words - 1;
   const bool fills_every_slot = entries.values.size() == slots.count * (last + 1);
   entries.values.resize(entries.values.size() + 2);
@@ -261,9 +260,10 @@ void Assembler::fill_lists(const Part& part, const Slots& slots) {
 
   const std::size_t item_words = part.parts[0].type->words + (part.parts[0].is_option ? 1 : 0);
   Word* items = arena_.zeroed_words(total * item_words);
-  fill(part.parts[0], {items, item_words, total});
+  fill(part.parts[0], {.words = items, .count = total, .item_words = item_words});
+  const Cells cells = slots.leaf(part.place.offset, part.type->words);
   for (std::size_t slot = 0; slot < lists; ++slot) {
-    Word* out = slots.words + slot * slots.stride + part.place.offset;
+    Word* out = cells.first + slot * cells.stride;
     Word* first = items + starts[slot] * item_words;
     const std::size_t length = starts[slot + 1] - starts[slot];
     as_list(out) = borrow_list(first, length);

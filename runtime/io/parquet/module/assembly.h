@@ -1,5 +1,5 @@
-// Building rows from columns, one column at a time. A column without nulls or lists is decoded straight into
-// the rows.
+// Turning stored columns into the leaves of rows. A column without nulls or lists is decoded straight into
+// its leaf.
 #pragma once
 
 #include <cstddef>
@@ -33,7 +33,7 @@ class Assembler {
 
   void start(const OpenFile& file, const parquet::RowGroupMetaData& group);
   /// From 1 to `most` rows, valid until the next call.
-  Batch next(std::size_t most);
+  ColumnBatch next(std::size_t most);
   /// Why some of those are bad, by their index.
   const std::map<std::size_t, std::string>& faults() const { return faults_; }
 
@@ -62,10 +62,23 @@ class Assembler {
   std::vector<int> match_fields(const Type* type, const Column& group) const;
   [[noreturn]] void fail_mismatch(const Type* type, const Column& column) const;
 
+  /// One leaf of some slots.
+  struct Cells {
+    Word* first;
+    std::size_t stride;
+  };
+
+  /// The items of lists lie side by side, and rows leaf by leaf.
   struct Slots {
     Word* words;
-    std::size_t stride;
     std::size_t count;
+    std::size_t item_words;   // Zero for rows.
+    std::size_t column_rows;  // Zero for items.
+
+    Cells leaf(std::size_t offset, std::size_t leaf_words) const {
+      return column_rows == 0 ? Cells{words + offset, item_words}
+                              : Cells{words + offset * column_rows, leaf_words};
+    }
   };
 
   void fill(const Part& part, const Slots& slots);
@@ -75,10 +88,11 @@ class Assembler {
   void note_fault(const Part& part, std::size_t row, std::string_view value);
 
   const std::string& path_;
-  const std::size_t row_words_;
+  const std::size_t batch_rows_;
   std::deque<Leaf> leaves_;
   std::vector<Part> parts_;
-  std::vector<Word> rows_;
+  std::vector<Word> words_;
+  std::vector<const Word*> row_leaves_;
   Arena arena_;
   std::map<std::size_t, std::string> faults_;
 };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 #include <utility>
 
 #include "runtime/io/parquet/module/dictionary.h"
@@ -30,17 +31,20 @@ class StoredValues {
 
   void start_page(Encoding::type encoding, int count, ByteSpan content) {
     plain_ = content;
-    is_array_ = encoding == Encoding::PLAIN && is_number(column_.physical_type());
-    if (is_array_) return;
+    const parquet::Type::type physical = column_.physical_type();
+    is_plain_ = encoding == Encoding::PLAIN && (is_number(physical) || physical == parquet::Type::BYTE_ARRAY);
+    if (is_plain_) return;
     if (decoder_ == nullptr || encoding != decoder_->encoding()) {
-      decoder_ = parquet::MakeDecoder(column_.physical_type(), encoding, &column_, &pool_);
+      decoder_ = parquet::MakeDecoder(physical, encoding, &column_, &pool_);
+      if (decoder_ == nullptr) throw ParquetException("a page's encoding does not suit its column");
     }
     decoder_->SetData(count, content.data(), static_cast<int>(content.size()));
   }
 
   /// As Conversion::convert takes them, and valid until the next call.
   const void* read(std::size_t count) {
-    if (is_array_) return take_plain(count * parquet::GetTypeByteSize(column_.physical_type()));
+    if (is_plain_ && is_number(column_.physical_type()))
+      return take_plain(count * parquet::GetTypeByteSize(column_.physical_type()));
     storage_.resize(std::max(storage_.size(), count));
     switch (column_.physical_type()) {
       case parquet::Type::BOOLEAN:
@@ -56,7 +60,7 @@ class StoredValues {
       case parquet::Type::DOUBLE:
         return read_as<parquet::DoubleType>(count);
       case parquet::Type::BYTE_ARRAY:
-        return read_as<parquet::ByteArrayType>(count);
+        return is_plain_ ? read_plain_bytes(count) : read_as<parquet::ByteArrayType>(count);
       default:
         return read_fixed_bytes(count);
     }
@@ -86,6 +90,24 @@ class StoredValues {
     return values;
   }
 
+  /// Each length tells where the next lies, so the processor cannot fetch ahead by itself.
+  const void* read_plain_bytes(std::size_t count) {
+    constexpr std::size_t kAhead = 1024;
+    const std::uint8_t* at = plain_.data();
+    const std::uint8_t* const end = at + plain_.size();
+    for (parquet::ByteArray& value : std::span(storage_).first(count)) {
+      std::uint32_t size = 0;
+      if (std::cmp_less(end - at, sizeof size)) fail_short_column();
+      __builtin_prefetch(at + kAhead);
+      std::memcpy(&size, at, sizeof size);
+      at += sizeof size;
+      if (size > end - at) fail_short_column();
+      value = {size, std::exchange(at, at + size)};
+    }
+    plain_ = {at, end};
+    return storage_.data();
+  }
+
   const void* read_fixed_bytes(std::size_t count) {
     fixed_.resize(count);
     decode<parquet::FLBAType>(fixed_.data(), count);
@@ -96,7 +118,7 @@ class StoredValues {
 
   const parquet::ColumnDescriptor& column_;
   arrow::MemoryPool& pool_;
-  bool is_array_ = false;  // The page is the values as they lie in memory.
+  bool is_plain_ = false;  // The page is read here, without the library.
   ByteSpan plain_;
   std::unique_ptr<parquet::Decoder> decoder_;
   std::vector<parquet::ByteArray> storage_;  // The largest of the stored types.

@@ -6,6 +6,7 @@
 #include <parquet/exception.h>
 #include <parquet/schema.h>
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 #include <utility>
@@ -192,6 +193,12 @@ bool Conversion::keeps_order() const {
   return meaning_ != Meaning::kNull && (meaning_ == Meaning::kText) == (type_->kind == Kind::kString);
 }
 
+bool Conversion::is_stored_as_it_is() const {
+  if (column_->physical_type() == Physical::DOUBLE) return type_->kind == Kind::kFloat;
+  return column_->physical_type() == Physical::INT64 && meaning_ == Meaning::kSigned &&
+         type_->kind == Kind::kInt;
+}
+
 bool Conversion::store_decimal_text(const std::string& text, Word* out, Arena& arena) const {
   if (type_->kind == Kind::kString) return store(out, arena.copy(text));
   if (double number = 0; type_->kind == Kind::kFloat) return parse_float(text, number) && store(out, number);
@@ -275,6 +282,11 @@ void Conversion::convert(const void* stored, std::size_t count, const Target& ta
     throw parquet::ParquetException("a column of nulls holds a value");
   const Kind kind = type_->kind;
   const bool is_unsigned = meaning_ == Meaning::kUnsigned;
+  if (target.stride == 1 && is_stored_as_it_is()) {
+    std::copy_n(static_cast<const char*>(stored), count * sizeof(Word),
+                reinterpret_cast<char*>(target.words));
+    return;
+  }
   switch (column_->physical_type()) {
     case Physical::BOOLEAN:
       for (std::size_t i = 0; i < count; ++i)

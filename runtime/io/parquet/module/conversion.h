@@ -63,6 +63,7 @@ class Conversion {
  private:
   Conversion(const parquet::ColumnDescriptor& column, const Type* type);
 
+  bool is_stored_as_it_is() const;
   template <typename Stored>
   void convert_integers(const void* stored, std::size_t count, const Target& target) const;
   void convert_bytes(const void* stored, std::size_t count, const Target& target) const;

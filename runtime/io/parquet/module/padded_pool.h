@@ -5,45 +5,47 @@
 #include <algorithm>
 #include <cstdint>
 #include <string>
+#include <vector>
 
-#include "runtime/abi/value.h"
+#include "runtime/memory/budget.h"
 
 namespace pipec::rt::parquet_io {
 
-/// Whatever it gives is followed by kReadPadding, so that Strings may borrow from it. It refuses sizes that
+/// Lends the library Buffers, which are padded so that Strings may borrow from them. It refuses sizes that
 /// only a damaged file could ask for.
 class PaddedPool : public arrow::MemoryPool {
  public:
   /// The library rounds sizes up, and small ones do no harm.
   void allow(std::int64_t size) { limit_ = std::max(limit_, 2 * size); }
 
-  arrow::Status Allocate(std::int64_t size, std::int64_t alignment, std::uint8_t** out) override {
-    ARROW_RETURN_NOT_OK(check(size));
-    return pool_.Allocate(padded(size), alignment, out);
+  arrow::Status Allocate(std::int64_t size, std::int64_t /*alignment*/, std::uint8_t** out) override {
+    if (size > limit_) return arrow::Status::Invalid("a page claims more bytes than its column has");
+    *out = lent_.emplace_back(size + 1).data<std::uint8_t>();
+    return arrow::Status::OK();
   }
+
   arrow::Status Reallocate(std::int64_t old_size, std::int64_t size, std::int64_t alignment,
                            std::uint8_t** data) override {
-    ARROW_RETURN_NOT_OK(check(size));
-    return pool_.Reallocate(padded(old_size), padded(size), alignment, data);
+    std::uint8_t* const old = *data;
+    ARROW_RETURN_NOT_OK(Allocate(size, alignment, data));
+    std::copy_n(old, std::min(old_size, size), *data);
+    Free(old, old_size, alignment);
+    return arrow::Status::OK();
   }
-  void Free(std::uint8_t* data, std::int64_t size, std::int64_t alignment) override {
-    pool_.Free(data, padded(size), alignment);
+
+  void Free(std::uint8_t* data, std::int64_t /*size*/, std::int64_t /*alignment*/) override {
+    std::erase_if(lent_, [&](const Buffer& buffer) { return buffer.data<std::uint8_t>() == data; });
   }
-  std::int64_t bytes_allocated() const override { return pool_.bytes_allocated(); }
-  std::int64_t total_bytes_allocated() const override { return pool_.total_bytes_allocated(); }
-  std::int64_t num_allocations() const override { return pool_.num_allocations(); }
-  std::string backend_name() const override { return pool_.backend_name(); }
+
+  // The budget keeps the accounts.
+  std::int64_t bytes_allocated() const override { return 0; }
+  std::int64_t total_bytes_allocated() const override { return 0; }
+  std::int64_t num_allocations() const override { return 0; }
+  std::string backend_name() const override { return "pipe"; }
 
  private:
-  static std::int64_t padded(std::int64_t size) { return size + std::int64_t{kReadPadding}; }
-
-  arrow::Status check(std::int64_t size) const {
-    return size <= limit_ ? arrow::Status::OK()
-                          : arrow::Status::Invalid("a page claims more bytes than its column has");
-  }
-
   std::int64_t limit_ = 64 << 20;
-  arrow::MemoryPool& pool_ = *arrow::system_memory_pool();
+  std::vector<Buffer> lent_;
 };
 
 }  // namespace pipec::rt::parquet_io

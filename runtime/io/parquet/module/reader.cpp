@@ -11,6 +11,8 @@
 #include "runtime/io/parquet/module/assembly.h"
 #include "runtime/io/parquet/module/module.h"
 #include "runtime/io/parquet/module/pages.h"
+#include "runtime/io/support.h"
+#include "runtime/schedule/transposer.h"
 #include "runtime/values/value_ops.h"
 
 namespace pipec::rt::parquet_io {
@@ -112,19 +114,19 @@ bool is_ruled_out(const FileScan& scan, const Assembler& assembler, const parque
 }
 
 /// Pushes the good rows of a batch and reports the bad ones, in order.
-bool push_batch(FileScan& scan, Batch batch, const std::map<std::size_t, std::string>& faults,
+bool push_batch(FileScan& scan, ColumnBatch batch, const std::map<std::size_t, std::string>& faults,
                 std::int64_t first_row) {
-  const std::size_t words = scan.row_type()->words;
   const auto position_of = [&](std::size_t row) { return first_row + static_cast<std::int64_t>(row); };
   std::size_t begin = 0;
   const auto push_until = [&](std::size_t end) {
-    return begin == end || scan.push({batch.rows + begin * words, end - begin},
-                                     [&](std::size_t i) { return position_of(begin + i); });
+    const std::vector<const Word*> leaves = leaves_from(scan.row_type(), batch.leaves, begin);
+    return scan.push(ColumnBatch{leaves.data(), end - begin},
+                     [&](std::size_t i) { return position_of(begin + i); });
   };
   for (const auto& [row, cause] : faults) {
     if (!push_until(row)) return false;
     std::string text;
-    append_text_form(text, scan.row_type(), batch.rows + row * words);
+    append_text_form(text, scan.row_type(), row_of(scan.row_type(), batch, row).data());
     scan.bad_row(position_of(row), cause, text);
     begin = row + 1;
   }
@@ -156,7 +158,7 @@ class ParquetFormat : public FileFormat {
       if (group->num_rows() == 0 || is_ruled_out(scan, assembler, *group)) continue;
       assembler.start(file, *group);
       for (std::int64_t row = 0; row < group->num_rows();) {
-        const Batch batch = assembler.next(group->num_rows() - row);
+        const ColumnBatch batch = assembler.next(group->num_rows() - row);
         if (!push_batch(scan, batch, assembler.faults(), first_row + row)) return false;
         row += static_cast<std::int64_t>(batch.count);
       }

@@ -94,6 +94,18 @@ class Planner {
 
 }  // namespace
 
+[[gnu::always_inline]] inline void Strand::add_entry(std::uint32_t definition, std::uint32_t repetition) {
+  if (entries_ == definitions_.size()) make_room(2 * entries_);
+  definitions_[entries_] = definition;
+  repetitions_[entries_++] = repetition;
+}
+
+[[gnu::always_inline]] inline void Strand::add_value(const Word* value, bool is_there) {
+  values_[2 * value_count_] = value[0];
+  values_[2 * value_count_ + 1] = value[type_->words - 1];
+  value_count_ += is_there ? 1 : 0;
+}
+
 /// Each turn that is taken raises the definition level by one.
 [[gnu::always_inline]] inline void Strand::follow(std::size_t turn, const Word* value,
                                                   std::uint32_t repetition, std::uint32_t lists) {
@@ -110,13 +122,8 @@ class Planner {
       break;
     }
   }
-  if (entries_ == definitions_.size()) make_room(2 * entries_);
-  definitions_[entries_] = level;
-  repetitions_[entries_++] = repetition;
-  if (turn < turns || type_ == nullptr) return;
-  values_[2 * value_count_] = value[offset_];
-  values_[2 * value_count_ + 1] = value[offset_ + type_->words - 1];
-  value_count_ += level == turns ? 1 : 0;
+  add_entry(level, repetition);
+  if (turn == turns && type_ != nullptr) add_value(value + offset_, level == turns);
 }
 
 void Strand::follow_items(std::size_t turn, const List& items, std::uint32_t repetition,
@@ -136,12 +143,35 @@ void Strand::make_room(std::size_t entries) {
   values_.resize(2 * entries);
 }
 
-Shreds Strand::shred(Batch rows, std::size_t row_words) {
-  if (turns_.empty() && type_ != nullptr)
-    return {rows.count, nullptr, nullptr, rows.count, rows.rows + offset_, row_words};
-  make_room(rows.count);
+Shreds Strand::shred(std::span<const Cells> leaf_at_offset, std::size_t first_row, std::size_t rows) {
+  if (turns_.empty() && type_ != nullptr) {
+    const Cells cells = leaf_at_offset[offset_];
+    return {rows, nullptr, nullptr, rows, cells[first_row], cells.stride};
+  }
+  // The flags of the outer Options are leaves of their own. So is the value, or the List that holds it.
+  std::vector<Cells> flags;
+  int offset = 0;
+  while (flags.size() < turns_.size() && turns_[flags.size()].type->kind == Kind::kOption) {
+    offset += turns_[flags.size()].offset;
+    flags.push_back(leaf_at_offset[offset]);
+  }
+  const bool has_list = flags.size() < turns_.size();
+  const Cells cells = has_list || type_ != nullptr
+                          ? leaf_at_offset[offset + (has_list ? turns_[flags.size()].offset : offset_)]
+                          : Cells();
+
+  make_room(rows);
   entries_ = value_count_ = 0;
-  for (std::size_t i = 0; i < rows.count; ++i) follow(0, rows.rows + i * row_words, 0, 0);
+  for (std::size_t row = first_row; row < first_row + rows; ++row) {
+    if (has_list && as_list(cells[row]).length() > 0) {
+      follow_items(flags.size(), as_list(cells[row]), 0, 1);
+      continue;
+    }
+    std::uint32_t level = 0;
+    for (const Cells& flag : flags) level += *flag[row];
+    add_entry(level, 0);
+    if (!has_list && type_ != nullptr) add_value(cells[row], level == flags.size());
+  }
   return {entries_, definitions_.data(), repetitions_.data(), value_count_, values_.data(), 2};
 }
 

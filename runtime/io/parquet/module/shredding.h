@@ -5,12 +5,21 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <vector>
 
 #include "runtime/abi/rows.h"
 #include "runtime/io/parquet/module/columns.h"
 
 namespace pipec::rt::parquet_io {
+
+/// One leaf of some rows.
+struct Cells {
+  const Word* first;
+  std::size_t stride;
+
+  const Word* operator[](std::size_t row) const { return first + row * stride; }
+};
 
 /// What some rows hold for one stored column.
 struct Shreds {
@@ -38,11 +47,13 @@ class Strand {
 
   const Type* type() const { return type_; }
   /// Valid until the next call, and while the rows are.
-  Shreds shred(Batch rows, std::size_t row_words);
+  Shreds shred(std::span<const Cells> leaf_at_offset, std::size_t first_row, std::size_t rows);
 
  private:
   void follow(std::size_t turn, const Word* value, std::uint32_t repetition, std::uint32_t lists);
   void follow_items(std::size_t turn, const List& items, std::uint32_t repetition, std::uint32_t lists);
+  void add_entry(std::uint32_t definition, std::uint32_t repetition);
+  void add_value(const Word* value, bool is_there);
   void make_room(std::size_t entries);
 
   std::vector<Turn> turns_;

@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t kLargestDictionary = 128 << 10;
 /// If this many values are nearly all different, the dictionary would soon be too large.
 constexpr std::size_t kTrialValues = 2048;
+constexpr std::size_t kPrefetchDistance = 16;
 
 template <typename Plain>
 std::string bytes_of(Plain value) {
@@ -196,6 +197,9 @@ class DictionaryEncoder final : public ValueEncoder {
     indexes_.resize(indexes_.size() + count);
     std::uint32_t* const out = indexes_.data() + indexes_.size() - count;
     for (std::size_t i = 0; i < count; ++i) {
+      // With many columns, a table has left the cache by its next turn.
+      if (sizeof(Value) == sizeof(Word) && i + kPrefetchDistance < count)
+        numbering_.prefetch(Values::hash(value_at(i + kPrefetchDistance)));
       const Value& value = value_at(i);
       out[i] = numbering_.number_of(
           Values::hash(value), [&](std::uint32_t index) { return Values::are_same(entries_[index], value); },

@@ -10,7 +10,7 @@ namespace {
 
 // Pages and row groups end only between slices, whose ends depend on the rows alone.
 constexpr std::size_t kSliceRows = 1024;
-constexpr std::size_t kSliceBytes = 256 << 10;
+constexpr std::size_t kSliceBytes = 1 << 20;
 
 constexpr std::size_t kGroupRows = 128 << 10;
 constexpr std::size_t kGroupBytes = 16 << 20;
@@ -31,17 +31,21 @@ class ParquetWriter : public PartWriter {
       : row_type_(row_type),
         shredding_(plan_shredding(row_type)),
         file_(file, shredding_.schema, properties),
-        compressor_(properties->default_column_properties().compression()) {}
+        compressor_(properties->default_column_properties().compression()),
+        leaf_at_offset_(row_type->words) {}
 
   bool push(Batch batch) override {
-    as_job_step([&] {
-      while (batch.count > 0) {
-        const std::size_t count = take_for_slice(batch);
-        add({batch.rows, count});
-        batch = {batch.rows + count * row_type_->words, batch.count - count};
-      }
-    });
-    return true;
+    for (const Type::Leaf& leaf : row_type_->leaves)
+      leaf_at_offset_[leaf.offset] = {batch.rows + leaf.offset, leaf_at_offset_.size()};
+    return add_all(batch.count);
+  }
+
+  bool takes_columns() const override { return true; }
+
+  bool push_columns(ColumnBatch batch) override {
+    for (const Type::Leaf& leaf : row_type_->leaves)
+      leaf_at_offset_[leaf.offset] = {*batch.leaves++, static_cast<std::size_t>(leaf.type->words)};
+    return add_all(batch.count);
   }
 
   void finish() override {
@@ -52,31 +56,46 @@ class ParquetWriter : public PartWriter {
   }
 
  private:
-  std::size_t take_for_slice(Batch batch) {
-    const std::size_t most = std::min(batch.count, kSliceRows - slice_rows_);
-    std::size_t count = row_type_->is_plain() ? most : 0;
-    for (; count < most && slice_bytes_ < kSliceBytes; ++count)
-      slice_bytes_ += outer_bytes(batch.rows + count * row_type_->words);
+  bool add_all(std::size_t rows) {
+    as_job_step([&] {
+      for (std::size_t first = 0, count = 0; first < rows; first += count) {
+        count = take_for_slice(first, std::min(rows - first, kSliceRows - slice_rows_));
+        add(first, count);
+      }
+    });
+    return true;
+  }
+
+  /// Where all the rows fit, as they mostly do, one sum shows it.
+  std::size_t take_for_slice(std::size_t first, std::size_t most) {
+    std::size_t count = most;
+    if (const std::size_t size = outer_bytes(first, most); slice_bytes_ + size < kSliceBytes) {
+      slice_bytes_ += size;
+    } else {
+      for (count = 0; slice_bytes_ < kSliceBytes; ++count) slice_bytes_ += outer_bytes(first + count, 1);
+    }
     slice_rows_ += count;
     return count;
   }
 
-  std::size_t outer_bytes(const Word* row) const {
+  std::size_t outer_bytes(std::size_t first, std::size_t count) const {
     std::size_t size = 0;
     for (const Type::Leaf& leaf : row_type_->references) {
-      size += leaf.type->kind == Kind::kString ? as_string(row + leaf.offset).size()
-                                               : flat_size(leaf.type, row + leaf.offset);
+      const Cells cells = leaf_at_offset_[leaf.offset];
+      const bool is_text = leaf.type->kind == Kind::kString;
+      for (std::size_t row = first; row < first + count; ++row)
+        size += is_text ? as_string(cells[row]).size() : flat_size(leaf.type, cells[row]);
     }
     return size;
   }
 
-  void add(Batch rows) {
+  void add(std::size_t first, std::size_t count) {
     for (int i = 0; i < file_.schema().num_columns(); ++i) {
       Strand& strand = shredding_.strands[i];
       if (group_rows_ == 0) chunks_.emplace_back(*file_.schema().Column(i), strand.type(), compressor_);
-      chunks_[i].add(strand.shred(rows, row_type_->words));
+      chunks_[i].add(strand.shred(leaf_at_offset_, first, count));
     }
-    group_rows_ += rows.count;
+    group_rows_ += count;
     if (slice_rows_ < kSliceRows && slice_bytes_ < kSliceBytes) return;
 
     slice_rows_ = slice_bytes_ = 0;
@@ -98,6 +117,7 @@ class ParquetWriter : public PartWriter {
   Shredding shredding_;
   FileBuilder file_;
   PageCompressor compressor_;
+  std::vector<Cells> leaf_at_offset_;  // Of the rows being pushed.
   std::vector<ChunkWriter> chunks_;
   std::size_t group_rows_ = 0;
   std::size_t slice_rows_ = 0;

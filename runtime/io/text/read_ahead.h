@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "runtime/io/codecs/codecs.h"
+
+namespace pipec::rt {
+
+/// Takes a costly stream in large blocks and, with `in_background`, each on another thread while the one
+/// before is used. The blocks are the same either way, and so is the place where damage shows.
+std::unique_ptr<ByteStream> read_ahead(std::unique_ptr<ByteStream> input, bool in_background);
+
+}  // namespace pipec::rt
