@@ -4,15 +4,13 @@
 
 #include <algorithm>
 
+#include "compiler/support/spelling.h"
+
 namespace pipec::ir {
 namespace {
 
 std::string title(const StageGraph& graph, std::size_t stage) {
   return fmt::format("stage {}{}", stage + 1, graph.stages[stage].is_in_loop ? " (in a loop)" : "");
-}
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string escaped_for_dot(std::string_view text) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <utility>
 
 #include "compiler/lineage/builder.h"
 #include "compiler/optimize/call_graph.h"
@@ -22,6 +23,16 @@ void inline_call(const Instruction& call, Region copy, Builder& builder) {
   } else {
     builder.perform(Op::kUnreachable, {});
   }
+}
+
+/// One level of a small recursive function within itself saves half of its calls.
+void unroll_recursion(Module& module, std::size_t index) {
+  const Region original = module.functions[index].region;
+  rewrite(module, module.functions[index].region, [&](const Instruction& call, Builder& builder) {
+    if (call.op != Op::kCall || std::cmp_not_equal(call.number, index)) return false;
+    inline_call(call, cloned_with_own_registers(module, original), builder);
+    return true;
+  });
 }
 
 void drop_uncalled_functions(Module& module) {
@@ -53,6 +64,7 @@ void inline_calls(Module& module) {
       return true;
     });
     const std::size_t limit = graph.call_counts[index] == 1 ? kLargeFunction : kSmallFunction;
+    if (graph.closes_cycle[index] && size_of(region) <= kSmallFunction) unroll_recursion(module, index);
     is_inlined[index] = !graph.closes_cycle[index] && size_of(region) <= limit;
   }
   drop_uncalled_functions(module);
