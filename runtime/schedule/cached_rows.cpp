@@ -9,9 +9,6 @@
 namespace pipec::rt {
 namespace {
 
-/// Up to here, a Runs for each leaf would take more memory than its values.
-constexpr std::size_t kFewRows = 128;
-
 bool read_columns(const Columns& columns, const Demand& demand, RowSink& sink) {
   std::vector<const Word*> leaves(columns.size(), zero_column());
   std::deque<std::pair<const Word**, RunsCursor>> used;
@@ -36,6 +33,13 @@ bool is_whole(const Columns& columns) {
 
 bool is_columnar(const Type* type, const MapOutput& cached) {
   return cached.size() == type->leaves.size();
+}
+
+Columns columns_of(const Runs& rows) {
+  CacheWriter writer(rows.type(), Columns(rows.type()->leaves.size()));
+  writer.open_columns();
+  rows.read(rows.all(), writer);
+  return writer.finish();
 }
 
 bool read_cached(const Type* type, const MapOutput& cached, const Demand& demand, RowSink& sink) {
@@ -91,18 +95,16 @@ void CacheWriter::open_columns() {
   for (std::size_t leaf = 0; leaf < columns_.size(); ++leaf) {
     if (!columns_[leaf]) open_.emplace_back(type_, leaf, writers);
   }
+  if (!few_rows_) return;
+  const RunsPtr earlier = few_rows_->finish();
+  few_rows_.reset();
+  earlier->read(earlier->all(), *this);
 }
 
 bool CacheWriter::still_has_few_rows(std::size_t more) {
-  if (!few_rows_) return false;
-  row_count_ += more;
-  if (row_count_ <= kFewRows || columns_.empty()) return true;
-
-  const RunsPtr earlier = few_rows_->finish();
-  few_rows_.reset();
-  open_columns();
-  earlier->read(earlier->all(), *this);
-  return false;
+  row_count_ += static_cast<std::int64_t>(more);
+  if (few_rows_ && row_count_ > kFewCachedRows && !columns_.empty()) open_columns();
+  return few_rows_.has_value();
 }
 
 }  // namespace pipec::rt

@@ -12,9 +12,14 @@
 
 namespace pipec::rt {
 
+/// Up to here, a Runs for each leaf would take more memory than its values.
+inline constexpr std::int64_t kFewCachedRows = 128;
+
 /// Whether there are columns, and none is null.
 bool is_whole(const Columns& columns);
 bool is_columnar(const Type* type, const MapOutput& cached);
+
+Columns columns_of(const Runs& rows);
 
 /// The sink must take columns. Gives false if it stopped.
 bool read_cached(const Type* type, const MapOutput& cached, const Demand& demand, RowSink& sink);
@@ -30,6 +35,8 @@ class CacheWriter final : public RowSink {
   bool takes_columns() const override { return true; }
   bool push_columns(ColumnBatch batch) override;
   MapOutput finish();
+  /// From now on it writes columns, however few the rows.
+  void open_columns();
 
  private:
   struct Column {
@@ -39,14 +46,13 @@ class CacheWriter final : public RowSink {
     RunsWriter writer;
   };
 
-  void open_columns();
   /// Counts more rows. If they are too many, it moves the earlier ones to columns.
   bool still_has_few_rows(std::size_t more);
 
   const Type* type_;
   Columns columns_;
   std::optional<RunsWriter> few_rows_;
-  std::size_t row_count_ = 0;
+  std::int64_t row_count_ = 0;
   std::deque<Column> open_;
 };
 

@@ -157,8 +157,12 @@ Columns RunningTask::find_columns(Node& node, int partition) {
   const NodeState& state = *node.state;
   if (!state.is_kept()) return node.find_columns(partition, *this);
   const MapOutput* stored = state.storage == Storage::kDiskOnly ? nullptr : find_stored(state, partition);
-  return stored != nullptr && is_columnar(node.row_type, *stored) ? *stored
-                                                                  : Columns(node.row_type->leaves.size());
+  if (stored != nullptr && is_columnar(node.row_type, *stored)) return *stored;
+  // One small partition must not keep the large ones that it is coalesced with from being shared.
+  const Block* first = state.block_of(0);
+  if (stored != nullptr && first != nullptr && first->rows > kFewCachedRows)
+    return columns_of(*stored->front());
+  return Columns(node.row_type->leaves.size());
 }
 
 void RunningTask::store(Node& node, int partition) {
