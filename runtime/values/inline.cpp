@@ -253,10 +253,6 @@ std::int64_t pipe_finish_hash(std::int64_t hash) {
 
 // Dates and Timestamps.
 
-std::int64_t pipe_floor_divide(std::int64_t number, std::int64_t divisor) {
-  return floor_divide(number, divisor);
-}
-
 std::int64_t pipe_second_of_day(std::int64_t micros) {
   return second_of_day(micros);
 }

@@ -24,7 +24,7 @@ struct IntKeys {
 };
 
 struct StringKeys {
-  static Word hash(const Word* key) { return hash_string(as_string(key)); }
+  [[gnu::always_inline]] static Word hash(const Word* key) { return hash_string(as_string(key)); }
   static bool equal(const Word* left, const Word* right) {
     return rt::equal(as_string(left), as_string(right));
   }
@@ -139,7 +139,7 @@ void resize(const Type* map_type, List& map, std::size_t least_capacity) {
   if (MapTable::of(map).used == MapTable::of(map).capacity) {
     // A Map that loses keys as fast as it gains them stays sparse, and so is seldom rebuilt.
     const std::size_t length = map.length();
-    const std::size_t wanted = length * (length < MapTable::of(map).used ? 3 : 2);
+    const std::size_t wanted = length * (length <= MapTable::of(map).used / 2 ? 3 : 2);
     resize(map_type, map, std::max(std::min(wanted, kMostEntries), length + 1));
     slot = &empty_slot_for(MapTable::of(map), tag);
   }
@@ -220,9 +220,7 @@ void map_remove(const Type* map_type, List& map, const Word* key) {
 
 List copy_map(const Type* map_type, const List& map) {
   const List copy = rebuilt(map_type, map, map.length());
-  if (!holds_plain_parts(map_type)) {
-    for_each_map_part(map_type, copy, [](const Type* type, const Word* part) { retain(type, part); });
-  }
+  retain_entries(map_type, copy);
   return copy;
 }
 

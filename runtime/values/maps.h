@@ -31,17 +31,7 @@ std::size_t map_bytes(const List& map);
 /// Frees the block of an owned Map, but not what its entries hold.
 void free_map_block(const List& map);
 
-/// Calls `visit(type, words)` for each key and each value.
-template <typename Visit>
-void for_each_map_part(const Type* map_type, const List& map, Visit visit) {
-  const Type* key_type = map_type->parts[0];
-  for (Word* entry = nullptr; (entry = map_next(map, entry)) != nullptr;) {
-    visit(key_type, entry);
-    if (map_type->kind == Kind::kMap) visit(map_type->parts[1], entry + key_type->words);
-  }
-}
-
-/// Whether the items of a List, a Map or a Set hold no References.
+/// Whether the entries of a Map or a Set hold no References.
 inline bool holds_plain_parts(const Type* type) {
   return type->parts.front()->is_plain() && type->parts.back()->is_plain();
 }

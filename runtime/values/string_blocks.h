@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "runtime/abi/value.h"
+#include "runtime/values/block_cache.h"
 #include "runtime/values/landmarks.h"
 
 namespace pipec::rt {
@@ -23,6 +24,12 @@ inline std::size_t string_block_size(std::size_t capacity) {
 inline Landmarks& landmarks_in_block(const String& text) {
   return *reinterpret_cast<Landmarks*>(static_cast<char*>(text.data) +
                                        landmarks_offset(text.header().capacity));
+}
+
+inline void release_string(const String& text) {
+  if (text.is_owned() && --text.header().references == 0) {
+    recycle_block(text.data, string_block_size(text.header().capacity));
+  }
 }
 
 /// Of a String of at least Landmarks::kShortestText bytes.

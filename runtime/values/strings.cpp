@@ -38,9 +38,7 @@ String allocate_long(std::size_t size, std::size_t capacity) {
   const String grown = allocate_long(size, std::max({size, 2 * text.size(), kLeastCapacity}));
   copy_with_padding(static_cast<char*>(grown.data), text);
   copy_with_padding(static_cast<char*>(grown.data) + text.size(), more);
-  if (text.is_owned() && --text.header().references == 0) {
-    recycle_block(text.data, string_block_size(text.header().capacity));
-  }
+  release_string(text);
   return grown;
 }
 

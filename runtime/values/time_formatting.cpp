@@ -108,9 +108,7 @@ class TimeWriter {
       default:
         break;
     }
-    if (expand_directive(directive.letter).empty()) {
-      throw JobError(quote_for_message(directive.spelling) + " is not a directive of a time format", site_);
-    }
+    if (expand_directive(directive.letter).empty()) fail_unknown_directive(directive.spelling, site_);
     formatted(expand_directive(directive.letter));
   }
 
@@ -156,6 +154,10 @@ class TimeWriter {
 };
 
 }  // namespace
+
+void fail_unknown_directive(std::string_view spelling, Site site) {
+  throw JobError(quote_for_message(spelling) + " is not a directive of a time format", site);
+}
 
 char* write_date(char* out, std::int64_t days) {
   const CivilDate date = civil_from_days(days);

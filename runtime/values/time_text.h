@@ -52,6 +52,7 @@ bool parse_iso_timestamp(std::string_view text, std::int64_t& micros);
 std::optional<ClockTime> parse_time(std::string_view text, std::string_view format);
 /// The first directive, such as "%Q", that parse_time does not know. Empty if there is none.
 std::string_view unknown_parse_directive(std::string_view format);
+[[noreturn]] void fail_unknown_directive(std::string_view spelling, Site site);
 
 /// The room that the next two need. They give the end of what they wrote.
 inline constexpr std::size_t kTimeTextRoom = 32;

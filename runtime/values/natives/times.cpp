@@ -34,7 +34,7 @@ std::optional<ClockTime> read_time(const String& spaced_text, const String& spel
   if (const auto micros = CompiledCache<TimeLayout>::of(spelling, site).read(text)) return ClockTime{*micros};
   const std::optional<ClockTime> time = parse_time(text, format);
   if (const std::string_view unknown = time ? "" : unknown_parse_directive(format); !unknown.empty()) {
-    throw JobError(quote_for_message(unknown) + " is not a directive of a time format", site);
+    fail_unknown_directive(unknown, site);
   }
   return time;
 }
