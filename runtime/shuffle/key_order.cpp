@@ -4,20 +4,12 @@
 #include <array>
 #include <bit>
 
+#include "runtime/values/string_digits.h"
+
 namespace pipec::rt {
 namespace {
 
 constexpr Word kSignBit = Word{1} << 63;
-constexpr std::size_t kBytesPerDigit = 7;
-
-/// Seven bytes, big-endian and padded with zeros, and then how many remain, up to eight.
-Word string_digit(const String& text, std::size_t byte) {
-  byte = std::min(byte, text.size());
-  const std::size_t remaining = std::min(text.size() - byte, kBytesPerDigit + 1);
-  const std::size_t start = text.is_inline() ? std::min(byte, sizeof(Word)) : byte;
-  const Word bytes = std::byteswap(load_word(text.bytes() + start)) << 8 * (byte - start);
-  return (bytes & ~(~Word{0} >> 8 * std::min(remaining, kBytesPerDigit))) | remaining;
-}
 
 Word leaf_digit(const Type* type, const Word* value, std::size_t byte);
 

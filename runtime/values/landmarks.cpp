@@ -41,7 +41,7 @@ std::size_t count_padded(std::string_view text) {
   return skip_characters(text, SIZE_MAX).characters;
 }
 
-/// A place before `known`, by at least `distance` characters, and so by as many bytes.
+/// A place before `known` by at least `distance`, in characters and in bytes.
 TextPlace step_back(std::string_view text, TextPlace known, std::size_t distance) {
   const std::size_t bytes = character_start(text, known.bytes - distance * kLongestCharacter);
   return {bytes, known.characters - count_padded(text.substr(bytes, known.bytes - bytes))};
@@ -72,6 +72,7 @@ std::size_t Landmarks::find_by_bytes(std::string_view text, std::size_t size) {
 }
 
 TextPlace Landmarks::start_for(std::string_view text, std::size_t TextPlace::* unit, std::size_t target) {
+  take_nearer_as_latest(unit, target);
   if (furthest_.*unit <= target) return furthest_;
   const std::size_t single = std::min(single_bytes_, target);
   const TextPlace behind =
@@ -79,6 +80,17 @@ TextPlace Landmarks::start_for(std::string_view text, std::size_t TextPlace::* u
   const TextPlace ahead = latest_.*unit > target ? latest_ : furthest_;
   const std::size_t distance = ahead.*unit - target;
   return distance * kLongestCharacter < target - behind.*unit ? step_back(text, ahead, distance) : behind;
+}
+
+void Landmarks::take_nearer_as_latest(std::size_t TextPlace::* unit, std::size_t target) {
+  const auto distance = [&](TextPlace place) {
+    return std::max(place.*unit, target) - std::min(place.*unit, target);
+  };
+  if (distance(other_) < distance(latest_)) {
+    std::swap(latest_, other_);
+  } else if (distance(latest_) > kShortestText) {
+    other_ = latest_;
+  }
 }
 
 void Landmarks::remember(std::string_view text, TextPlace place) {

@@ -36,10 +36,12 @@ class Landmarks {
   std::size_t find_by_bytes(std::string_view text, std::size_t size);
   /// A place close before the target, which is counted in `unit`.
   TextPlace start_for(std::string_view text, std::size_t TextPlace::* unit, std::size_t target);
+  void take_nearer_as_latest(std::size_t TextPlace::* unit, std::size_t target);
   void remember(std::string_view text, TextPlace place);
 
   std::size_t single_bytes_ = 0;  // So many bytes at the start are a character each.
   TextPlace latest_ = {};
+  TextPlace other_ = {};  // The latest in another part of the text, for loops that work from both ends.
   TextPlace furthest_ = {};
 };
 

@@ -70,6 +70,8 @@ char* write_if_few_decimals(char* out, double magnitude) {
 
 /// Lays the shortest digits out as Python does. It reads back none that it wrote, which would stall.
 char* write_shortest(char* out, double magnitude) {
+  // Not a public part of fmt, but `format_to` and `to_chars` take a third longer. A test holds it against the
+  // latter.
   const auto [significand, exponent] = fmt::detail::dragonbox::to_decimal(magnitude);
   if (magnitude >= 1e16 || magnitude < 1e-4) {
     char* end = write_unsigned(out + 1, significand);

@@ -1,4 +1,4 @@
-// Keys are turned into words that order as they do, one leaf or one piece of a String at a time. Words are
+// Keys are turned into words that order as they do, one leaf or one digit of a String at a time. Words are
 // split by their leading bits until few are left, and those few are ranked by counting, without a branch.
 #include "runtime/values/natives/sorting.h"
 
@@ -10,6 +10,7 @@
 #include <span>
 #include <utility>
 
+#include "runtime/values/string_digits.h"
 #include "runtime/values/value_ops.h"
 #include "runtime/values/vector_dispatch.h"
 
@@ -120,13 +121,13 @@ struct FloatOrder {
   static Item decode(std::int64_t order) { return encode(order); }
 };
 
-/// Up to seven bytes, and then their count.
+/// Those that are one digit long.
 struct TinyStringOrder {
   using Item = String;
 
-  static bool suits(const String& text) { return text.size_and_flags >> 56 < sizeof(Word); }
+  static bool suits(const String& text) { return text.size_and_flags >> 56 <= kBytesPerDigit; }
   static std::int64_t encode(const String& text) {
-    return static_cast<std::int64_t>((leading_bytes(text) | text.size()) ^ kSignBit);
+    return static_cast<std::int64_t>(string_digit(text, 0) ^ kSignBit);
   }
   static String decode(std::int64_t order) {
     return inline_string(std::byteswap((order ^ kSignBit) >> 8 << 8), order & 0xff);
@@ -165,28 +166,21 @@ class KeySorter {
     if (!is_string && leaf + 1 == type_->leaves.size()) return;
     for (std::size_t start = 0, end = 0; start < entries.size(); start = end) {
       while (end < entries.size() && entries[end].order == entries[start].order) ++end;
-      const bool goes_on = is_string && static_cast<std::uint8_t>(entries[start].order ^ flip) > kPieceSize;
-      sort(entries.subspan(start, end - start), goes_on ? leaf : leaf + 1, goes_on ? depth + kPieceSize : 0);
+      const bool goes_on =
+          is_string && static_cast<std::uint8_t>(entries[start].order ^ flip) > kBytesPerDigit;
+      sort(entries.subspan(start, end - start), goes_on ? leaf : leaf + 1,
+           goes_on ? depth + kBytesPerDigit : 0);
     }
   }
 
  private:
-  static constexpr std::size_t kPieceSize = 7;
-  static constexpr std::size_t kDeepest = 16 * kPieceSize;
+  static constexpr std::size_t kDeepest = 16 * kBytesPerDigit;
 
   const Word* key_of(const Entry& entry) const { return keys_ + entry.position * type_->words; }
 
-  /// Seven bytes, then how many of them there are, or eight if the text goes on.
-  static Word piece_of(const String& text, std::size_t depth) {
-    const std::size_t size = std::min(text.size() - depth, kPieceSize + 1);
-    const std::size_t start = text.is_inline() ? std::min<std::size_t>(depth, 8) : depth;
-    const Word bytes = __builtin_bswap64(load_word(text.bytes() + start)) << (8 * (depth - start));
-    return (bytes & ~(~Word{0} >> (8 * std::min(size, kPieceSize)))) | size;
-  }
-
   static std::int64_t order_word(const Type* type, const Word* leaf, std::size_t depth) {
     if (type->kind == Kind::kString)
-      return static_cast<std::int64_t>(piece_of(as_string(leaf), depth) ^ kSignBit);
+      return static_cast<std::int64_t>(string_digit(as_string(leaf), depth) ^ kSignBit);
     return static_cast<std::int64_t>(type->kind == Kind::kFloat ? float_order(*leaf) ^ kSignBit : *leaf);
   }
 
