@@ -55,8 +55,9 @@ ATTRIBUTE : '@' Name ('(' Name ')')?;
 INTEGER   : Digits | '0' [xX] [0-9a-fA-F] [0-9a-fA-F_]*;
 FLOAT     : Digits ('.' Digits Exponent? | Exponent);
 
-RAW_STRING  : 'r"' ~'"'* '"' | 'r#"' .*? '"#' | 'r##"' .*? '"##' | 'r###"' .*? '"###';
-OPEN_STRING : '"' -> pushMode(STRING);
+RAW_STRING   : 'r"' ~'"'* '"' | 'r#"' .*? '"#' | 'r##"' .*? '"##' | 'r###"' .*? '"###';
+UNCLOSED_RAW : 'r' '#'* '"';
+OPEN_STRING  : '"' -> pushMode(STRING);
 
 LINE_END         : '\n';
 COMMENT          : '//' ~'\n'* | '/*' .*? '*/';

@@ -10,6 +10,8 @@
 namespace pipec::check {
 namespace {
 
+constexpr std::size_t kMaxParameters = 1000;
+
 constexpr std::pair<std::string_view, Need> kBounds[] = {
     {"Number", kNumber}, {"Key", kKey}, {"Ordered", kOrdered}, {"Data", kData}, {"Flat", kFlat}};
 
@@ -83,10 +85,7 @@ void Checker::resolve_record(Callable& constructor) {
     note_field(field_name->span,
                record.fields.emplace_back(std::string(field_name->text), type, field_name->span));
   }
-  constructor.result = types_.make(record);
-  if (!measure(constructor.result).is_excessive()) return;
-  report_excessive_type(name->span);
-  constructor.result = plain(TypeKind::kError);
+  constructor.result = within_limits(types_.make(record), name->span);
 }
 
 void Checker::resolve_function(Callable& callable) {
@@ -96,6 +95,14 @@ void Checker::resolve_function(Callable& callable) {
   callable.function = &function;
   callable.region = &regions_.emplace_back(Region{.function = &function});
   resolve_attributes(callable);
+  if (std::max(generics->children.size(), parameters->children.size()) > kMaxParameters) {
+    error(name->span, fmt::format("`{}` has more than {} parameters", name->text, kMaxParameters))
+        .hint("gather them in a record or a List");
+    doubtful_names_.insert(name->text);
+    function.result = callable.result = plain(TypeKind::kError);
+    callable.body = Progress::kDone;
+    return;
+  }
   resolve_generics(callable, *generics);
   resolve_parameters(callable, *parameters);
   if (result != nullptr) callable.result = resolve_type(*result);

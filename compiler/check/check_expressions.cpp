@@ -96,10 +96,7 @@ const Expr* Checker::check(const Node& node, const Expectation& expected) {
   const Expr* expr = infer(node, expected);
   --depth_;
   apply_foresight(*expr);
-  if (measure(expr->type).is_excessive()) {
-    report_excessive_type(node.span);
-    expr = failed(node.span);
-  }
+  if (within_limits(expr->type, node.span) != expr->type) expr = failed(node.span);
   // Of a chain of calls over several lines, the last call is what gave the type.
   const bool is_chain = node.kind == Kind::kMethodCall && text_of(node.span).contains('\n');
   return require(expr, expected, is_chain ? expr->span : node.span);
@@ -237,9 +234,11 @@ void Checker::report_misplaced_function(Span span) {
           "or `match`, nor returned");
 }
 
-void Checker::report_excessive_type(Span span) {
+const Type* Checker::within_limits(const Type* type, Span span) {
+  if (!measure(type).is_excessive()) return type;
   error(span, fmt::format("the type of this has more than {} parts, or is nested more than {} deep",
                           kMaxTypeSize, kMaxTypeDepth));
+  return plain(TypeKind::kError);
 }
 
 const Type* Checker::value_type(const Expr* expr) {

@@ -78,7 +78,8 @@ const Type* Checker::resolve_type(const Node& node, bool allows_function) {
   Types parts;
   for (const Node* part : node.children)
     parts.push_back(resolve_type(*part, is_function && part != node.children.back()));
-  return types_.make(is_function ? TypeKind::kFunction : TypeKind::kTuple, std::move(parts));
+  return within_limits(types_.make(is_function ? TypeKind::kFunction : TypeKind::kTuple, std::move(parts)),
+                       node.span);
 }
 
 const Type* Checker::resolve_named_type(const Node& node) {
@@ -100,7 +101,7 @@ const Type* Checker::resolve_named_type(const Node& node) {
   Types parts;
   for (const Node* part : node.children) parts.push_back(resolve_type(*part));
   require_needs(parts[0], built_in->first_part_needs, node.children[0]->span, node.text);
-  return types_.make(type->kind, std::move(parts));
+  return within_limits(types_.make(type->kind, std::move(parts)), node.span);
 }
 
 const Type* Checker::resolve_record_type(const Node& node) {

@@ -238,9 +238,8 @@ void Checker::settle_variables(std::size_t first) {
   for (TypeStore::Variable* variable : std::span(open).subspan(first)) {
     if (variable->kind != TypeKind::kVariable) {
       // It may have grown since it was bound, as the variables within it were.
-      if (!measure(variable).is_excessive()) continue;
-      report_excessive_type(variable->span);
-      static_cast<Type&>(*variable) = *plain(TypeKind::kError);
+      if (const Type* kept = within_limits(variable, variable->span); kept != variable)
+        static_cast<Type&>(*variable) = *kept;
     } else if (variable->origin == Origin::kDiverging) {
       types_.unify(variable, plain(TypeKind::kUnit));
     } else {

@@ -175,7 +175,8 @@ class Checker {
   const Expr* infer(const Node& node, const Expectation& expected);
   const Expr* require(const Expr* expr, const Expectation& expected, Span span);
   void report_mismatch(const Expr& expr, const Expectation& expected, Span span);
-  void report_excessive_type(Span span);
+  /// The type, or kError if it is too large, which is then reported.
+  const Type* within_limits(const Type* type, Span span);
   void report_misplaced_function(Span span);
   bool is_out_of_room(Span span);
   const Expr* check_literal(const Node& node);

@@ -7,8 +7,7 @@ namespace {
 
 /// Of the things that can be left open, a comment and a raw string may span lines.
 bool may_close_later(Span opener) {
-  const std::string_view before = std::string_view(opener.file->text).substr(0, opener.begin);
-  return text_of(opener) == "/*" || before.ends_with('r') || before.ends_with('#');
+  return text_of(opener) == "/*" || (text_of(opener).starts_with('r') && text_of(opener).ends_with('"'));
 }
 
 }  // namespace

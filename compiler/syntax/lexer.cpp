@@ -114,6 +114,11 @@ std::vector<Token> lex(const SourceFile& file, Diagnostics& diagnostics) {
       diagnostics.error(span, "this comment is never closed").hint("end it with `*/`");
       return tokens;
     }
+    if (type == PipeLexer::UNCLOSED_RAW) {
+      diagnostics.error(span, "this raw string is never closed")
+          .hint("end it with `\"` and as many `#` as it starts with, which may be up to three");
+      return tokens;
+    }
     if (type == PipeLexer::UNCLOSED_STRING) {
       report_unclosed_string(open_quotes.front(), diagnostics);
       open_quotes.clear();

@@ -102,6 +102,14 @@ TEST(Limits, FunctionsThatEachReadAllGlobalsAreRefused) {
   EXPECT_TRUE(is_refused("fn f0(): Int = 1\n" + repeated(1500, functions), "too many top-level values"));
 }
 
+TEST(Limits, HugeDeclarationsAreRefused) {
+  const auto parameters = [](auto n, auto /*previous*/) { return "a" + n + ": Int = 1, "; };
+  EXPECT_TRUE(is_refused("f()\nfn f(" + repeated(1001, parameters) + ") = a1", "more than 1000 parameters"));
+  EXPECT_TRUE(is_refused("let x: " + repeated(101, "List[") + "Int" + repeated(101, "]") + " = []",
+                         "nested more than 100 deep"));
+  EXPECT_TRUE(is_refused(repeated(100'000, "r#\" \n"), "raw string is never closed"));
+}
+
 TEST(Limits, TooManyTokensAreRefused) {
   EXPECT_TRUE(is_refused(std::string(2'000'001, ';'), "at most 2000000 tokens"));
 }
