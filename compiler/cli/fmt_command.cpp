@@ -31,9 +31,9 @@ void replace_file(const std::string& path, std::string_view bytes) {
   const fs::path draft = target.parent_path() / fmt::format(".{}.{}", target.filename().string(), getpid());
   try {
     fmt::ostream output = fmt::output_file(draft.string(), fmt::file::WRONLY | fmt::file::CREATE | O_EXCL);
+    fs::permissions(draft, fs::status(target).permissions());  // First, as the text may be private.
     output.print("{}", bytes);
     output.close();
-    fs::permissions(draft, fs::status(target).permissions());
     fs::rename(draft, target);
   } catch (const std::system_error& failure) {
     std::error_code ignored;

@@ -2,26 +2,17 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 
 #include "compiler/check/front_end.h"
 #include "runtime/job/settings.h"
 
 namespace pipec {
-namespace {
-
-std::string as_argument(const rt::JobSetting& setting, const std::string& value) {
-  return *setting.value_name == '\0' ? setting.option : fmt::format("{}={}", setting.option, value);
-}
-
-}  // namespace
-
 void JobFlags::declare(CommandLine& line) {
   for (const rt::JobSetting& setting : rt::job_settings()) {
     const auto take = [this, &setting](const std::string& value) {
       setting.apply(job, value);
-      settings_.push_back(as_argument(setting, value));
+      settings_[setting.option] = value;
     };
     line.option(setting.option, setting.value_name, take,
                 fmt::format("{} [{}]", setting.help, setting.variable));
@@ -32,18 +23,17 @@ void JobFlags::declare(CommandLine& line) {
 
 void JobFlags::read_environment() {
   for (const rt::JobSetting& setting : rt::job_settings()) {
-    const auto is_this = [&](const std::string& argument) { return argument.starts_with(setting.option); };
-    if (std::ranges::any_of(settings_, is_this)) continue;
-    const char* value = rt::apply_variable(setting, job);
-    if (value != nullptr && (*setting.value_name != '\0' || job.quiet))
-      settings_.push_back(as_argument(setting, value));
+    if (settings_.contains(setting.option)) continue;
+    if (const char* value = rt::apply_variable(setting, job)) settings_[setting.option] = value;
   }
   const char* cache_folder = std::getenv("PIPEC_CACHE_DIR");
   if (compile.cache_folder.empty() && cache_folder != nullptr) compile.cache_folder = cache_folder;
 }
 
 std::vector<std::string> JobFlags::as_arguments() const {
-  std::vector<std::string> arguments = settings_;
+  std::vector<std::string> arguments;
+  arguments.reserve(settings_.size());
+  for (const auto& [option, value] : settings_) arguments.push_back(fmt::format("{}={}", option, value));
   if (!compile.cache_folder.empty()) arguments.push_back("--cache-dir=" + compile.cache_folder);
   if (!compile.optimize) arguments.emplace_back("--no-optimize");
   return arguments;

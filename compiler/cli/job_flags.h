@@ -1,6 +1,7 @@
 // What the commands that compile or run a job have in common.
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -24,7 +25,7 @@ class JobFlags {
   CompileOptions compile;
 
  private:
-  std::vector<std::string> settings_;  // As --option=value.
+  std::map<std::string, std::string> settings_;  // The values given, by option.
 };
 
 void declare_no_optimize(CommandLine& line, CompileOptions& options);
