@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/check/describe.h"
+#include "compiler/check/foreign_names.h"
 #include "compiler/support/spelling.h"
 
 namespace pipec::check {
@@ -38,9 +39,8 @@ Diagnostic unknown_label(const Callable& callable, const ast::Node& label) {
   const bool has_fields =
       callable.kind == Callable::Kind::kCopy || callable.kind == Callable::Kind::kConstructor;
   const std::vector<std::string_view> names = parameter_names(callable);
-  std::string hint = did_you_mean(label.text, names);
-  if (hint.empty() && label.text.starts_with("num") && std::ranges::contains(names, "partitions"))
-    hint = "did you mean `partitions`?";
+  std::string hint(has_fields ? "" : hint_for_foreign_label(label.text, names));
+  if (hint.empty()) hint = did_you_mean(label.text, names);
   if (hint.empty()) hint = names.empty() ? "its arguments have no names" : "it has " + quoted_list(names);
   const std::string owner =
       callable.kind == Callable::Kind::kCopy ? describe(callable.result) : std::string(callable.name);

@@ -1,7 +1,7 @@
 #include "compiler/check/foreign_names.h"
 
-#include <span>
-#include <string>
+#include <algorithm>
+#include <ranges>
 
 namespace pipec::check {
 namespace {
@@ -28,6 +28,8 @@ constexpr Advice kValues[] = {
     {"StorageLevel", "name the level directly: `persist(MEMORY_AND_DISK)`"},
     {"OFF_HEAP", "there is no heap to avoid: write `MEMORY_AND_DISK`"},
     {"args argv sys", "declare each option of the job as a `param`: `param input: String`"},
+    {"defaultParallelism defaultMinPartitions",
+     "partition counts never depend on the machine; leave the count out, or write a number"},
     {"System console", "print with `println(x)`, and read the environment with `env(name)`"},
 };
 
@@ -36,26 +38,36 @@ constexpr Advice kFunctions[] = {
     {"SparkContext SparkSession SparkConf JavaSparkContext getOrCreate sparkContext context", kNoContext},
     {"broadcast",
      "a lambda captures Lists and Maps as they are, so just use the value: `rows.map(x => table[x])`"},
-    {"accumulator longAccumulator doubleAccumulator",
+    {"accumulator longAccumulator doubleAccumulator collectionAccumulator",
      "write `let bad = counter(\"bad lines\")`, then `bad.add(1)` and `bad.value()`"},
+    {"destroy", "a captured value is freed by itself; leave this out"},
+    {"addFile addPyFile addJar", "share code with `import \"lib/parse.pipe\"`, and read data by its path"},
+    {"setLogLevel", "there is no log; `pipec run --quiet` hides the progress"},
     {"makeRDD parallelizePairs parallelizeDoubles", "write `parallelize(list)`"},
     {"emptyRDD", "write `parallelize[Int]([])`, with the type of the rows"},
-    {"setCheckpointDir", "`checkpoint()` needs no folder"},
+    {"setCheckpointDir getCheckpointFile", "`checkpoint()` needs no folder"},
     {"localCheckpoint", "write `checkpoint()`"},
     {"stop close", "a job ends after its last statement; leave this out"},
-    {"sequenceFile objectFile pickleFile hadoopFile newAPIHadoopFile binaryFiles",
+    {"sequenceFile objectFile pickleFile hadoopFile newAPIHadoopFile hadoopRDD newAPIHadoopRDD binaryFiles "
+     "binaryRecords",
      "read with `textFile`, `wholeTextFiles`, `csv[T]`, `json[T]` or `parquet[T]`"},
     // Spark's RDDs.
     {"mapToPair mapToDouble",
      "write `map`; any RDD of pairs has the keyed operations: `rows.map(x => (x, 1))`"},
     {"flatMapToPair flatMapToDouble", "write `flatMap`"},
     {"mapPartitionsToPair mapPartitionsToDouble", "write `mapPartitions`"},
-    {"mapPartitionsWithSplit", "write `mapPartitionsWithIndex((i, rows) => rows)`"},
+    {"mapPartitionsWithSplit mapPartitionsWithContext", "write `mapPartitionsWithIndex((i, rows) => rows)`"},
     {"treeAggregate", "write `aggregate(zero, add, merge)`"},
     {"treeReduce", "write `reduce(f)`"},
     {"repartitionAndSortWithinPartitions", "write `partitionBy(n).sortWithinPartitions((key, _) => key)`"},
     {"reduceByKeyLocally", "write `reduceByKey(f).collectAsMap()`"},
-    {"foreachPartition", "write `glom().foreach(rows => ...)`"},
+    {"foreachPartition foreachPartitionAsync", "write `glom().foreach(rows => ...)`"},
+    {"collectPartitions", "write `glom().collect()`"},
+    {"barrier withResources", "tasks have no settings of their own; leave this out"},
+    {"leftJoin", "write `leftOuterJoin`"},
+    {"rightJoin", "write `rightOuterJoin`"},
+    {"sortByValue", "write `sortBy((_, value) => value)`"},
+    {"countDistinct", "write `distinct().count()`"},
     {"foreachAsync forEach", "write `foreach`"},
     {"zipWithUniqueId enumerate", "write `zipWithIndex()`"},
     {"zipPartitions", "write `a.glom().zip(b.glom()).flatMap((left, right) => ...)`"},
@@ -73,7 +85,8 @@ constexpr Advice kFunctions[] = {
     {"toLocalIterator collectAsync toArray toSeq",
      "write `collect()` for an RDD, or `toList()` for a Map or a Set"},
     {"takeAsync limit", "write `take(n)`"},
-    {"saveAsObjectFile saveAsSequenceFile saveAsPickleFile saveAsHadoopFile saveAsNewAPIHadoopFile write",
+    {"saveAsObjectFile saveAsSequenceFile saveAsPickleFile saveAsHadoopFile saveAsNewAPIHadoopFile "
+     "saveAsHadoopDataset saveAsNewAPIHadoopDataset write",
      "write `saveAsParquet(path)`, `saveAsCsv(path)`, `saveAsJson(path)` or `saveAsTextFile(path)`"},
     {"partitions numPartitions", "write `getNumPartitions()`"},
     {"partitioner dependencies getStorageLevel isCheckpointed",
@@ -135,10 +148,31 @@ constexpr Advice kTypes[] = {
     {"DateTime Instant", "write `Timestamp`"},
 };
 
+struct LabelAdvice : Advice {
+  std::string_view parameter;  // That the function must have for the advice to hold.
+};
+
+constexpr LabelAdvice kLabels[] = {
+    {{"numPartitions numSlices minPartitions numTasks", "write `partitions`"}, "partitions"},
+    {{"key ord ordering", "write `by`"}, "by"},
+    {{"num numPartitions", "write `n`"}, "n"},
+    {{"shuffle", "`coalesce(n)` never shuffles, and `repartition(n)` always does"}, "n"},
+    {{"preservesPartitioning", "leave it out"}, "rows"},
+    {{"zeroValue", "write `zero`"}, "zero"},
+    {{"zeroValue", "write `initial`"}, "initial"},
+    {{"seqOp seqFunc mergeValue", "write `add`"}, "add"},
+    {{"combOp combFunc mergeCombiners", "write `merge`"}, "merge"},
+    {{"sep delimiter", "write `separator`"}, "separator"},
+};
+
+bool is_about(const Advice& advice, std::string_view name) {
+  return std::ranges::contains(advice.names | std::views::split(' '), name,
+                               [](auto word) { return std::string_view(word); });
+}
+
 std::string_view find_hint(std::span<const Advice> table, std::string_view name) {
-  const std::string word = " " + std::string(name) + " ";
   for (const Advice& advice : table) {
-    if ((" " + std::string(advice.names) + " ").contains(word)) return advice.hint;
+    if (is_about(advice, name)) return advice.hint;
   }
   return "";
 }
@@ -155,6 +189,13 @@ std::string_view hint_for_foreign_function(std::string_view name) {
 
 std::string_view hint_for_foreign_type(std::string_view name) {
   return find_hint(kTypes, name);
+}
+
+std::string_view hint_for_foreign_label(std::string_view name, std::span<const std::string_view> parameters) {
+  for (const LabelAdvice& advice : kLabels) {
+    if (is_about(advice, name) && std::ranges::contains(parameters, advice.parameter)) return advice.hint;
+  }
+  return "";
 }
 
 }  // namespace pipec::check
