@@ -60,6 +60,10 @@ Value Lowerer::lower(const typed::Expr& expr) {
     throw CompileError(builder_.site,
                        "the program is too large once its lambdas are inlined; move some into a `fn`");
   }
+  if (const auto assigner = frame_->assigners.extract(&expr)) {
+    assigner.mapped()(expr);
+    return {};
+  }
   Value value = std::visit([&](const auto& node) { return lower(expr, node); }, expr.node);
   return expr.type->kind == typed::TypeKind::kUnit ? Value{} : value;
 }
@@ -87,6 +91,10 @@ Value Lowerer::lower(const typed::Expr& expr, const typed::Literal& node) {
 }
 
 Value Lowerer::lower(const typed::Expr&, const typed::Interpolation& node) {
+  return {lower_parts(node)()};
+}
+
+Lowerer::Unfinished Lowerer::lower_parts(const typed::Interpolation& node) {
   std::optional<Reg> start;
   std::vector<const rt::Type*> types;
   Regs leaves;
@@ -103,37 +111,66 @@ Value Lowerer::lower(const typed::Expr&, const typed::Interpolation& node) {
     }
   }
   if (!start) start = builder_.string("");
-  if (types.empty()) return {{*start}};
-  const rt::Type* tuple = rt::Type::of(rt::Kind::kTuple, types);
-  return {builder_.call(
-      NativeCall("pipe_append_parts").type(tuple).in_out(string_type(), {*start}).in(tuple, leaves))};
+  return [this, text = Regs{*start}, types, leaves] {
+    if (types.empty()) return text;
+    const rt::Type* tuple = rt::Type::of(rt::Kind::kTuple, types);
+    return builder_.call(
+        NativeCall("pipe_append_parts").type(tuple).in_out(string_type(), text).in(tuple, leaves));
+  };
+}
+
+Lowerer::Unfinished Lowerer::lower_up_to_appending(const typed::Expr& expr) {
+  if (const auto* text = std::get_if<typed::Interpolation>(&expr.node)) return lower_parts(*text);
+  const auto* construct = std::get_if<typed::Construct>(&expr.node);
+  if (construct != nullptr && expr.type->kind != typed::TypeKind::kList) {
+    return lower_fields(concrete(expr.type), *construct);
+  }
+  const auto* sum = std::get_if<typed::Binary>(&expr.node);
+  if (sum == nullptr || sum->op != typed::BinaryOperator::kAdd || !concrete(expr.type)->is_reference()) {
+    return [value = lower(expr).leaves] { return value; };
+  }
+  Unfinished left = lower_up_to_appending(*sum->left);
+  return [this, left = std::move(left), right = lower_leaf(*sum->right)] {
+    return Regs{arithmetic(typed::BinaryOperator::kAdd, left()[0], right)};
+  };
 }
 
 Value Lowerer::lower(const typed::Expr& expr, const typed::Construct& node) {
   const rt::Type* type = concrete(expr.type);
-  if (type->kind == rt::Kind::kList && node.arguments.size() > kMaxFusedLiteral) {
+  return {type->kind == rt::Kind::kList ? Regs{lower_list(type, node)} : lower_fields(type, node)()};
+}
+
+Lowerer::Unfinished Lowerer::lower_fields(const rt::Type* type, const typed::Construct& node) {
+  const Regs original = node.original != nullptr ? lower(*node.original).leaves : Regs{};
+  if (node.arguments.empty())
+    return [value = node.original != nullptr ? original : builder_.zero(type)] { return value; };
+
+  std::vector<Unfinished> fields(type->parts.size());
+  for (const typed::Argument& argument : node.arguments)
+    fields[argument.index] = lower_up_to_appending(*argument.value);
+  return [this, type, original, fields = std::move(fields)] {
+    Regs leaves = type->kind == rt::Kind::kOption ? Regs{builder_.boolean(true)} : Regs{};
+    for (std::size_t i = 0; i < fields.size(); ++i) {
+      leaves.append_range(fields[i] ? fields[i]()
+                                    : slice(original, leaves.size(), type->parts[i]->leaves.size()));
+    }
+    return leaves;
+  };
+}
+
+Reg Lowerer::lower_list(const rt::Type* type, const typed::Construct& node) {
+  if (node.arguments.empty()) return builder_.constant(type, 0);
+  if (node.arguments.size() > kMaxFusedLiteral) {
     if (std::optional<Data> items = constant_words(node.arguments)) {
       module_.data.push_back(std::move(*items));
       const Reg address = builder_.compute(Op::kData, Module::kAddress, {}, std::ssize(module_.data) - 1);
-      return {
-          {builder_.compute(Op::kBorrowList, type, {address, builder_.integer(std::ssize(node.arguments))})}};
+      return builder_.compute(Op::kBorrowList, type, {address, builder_.integer(std::ssize(node.arguments))});
     }
   }
-
-  const Value original = node.original != nullptr ? lower(*node.original) : Value{};
-  std::vector<Value> parts(type->kind == rt::Kind::kList ? node.arguments.size() : type->parts.size());
-  if (node.original != nullptr) {
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      parts[i].leaves = slice(original.leaves, first_leaf(type, i), type->parts[i]->leaves.size());
-    }
-  }
-  for (const typed::Argument& argument : node.arguments) parts[argument.index] = lower(*argument.value);
-
-  if (node.arguments.empty() && node.original == nullptr) return {builder_.zero(type)};
-  if (type->kind == rt::Kind::kList) return {{list_of(type, parts)}};
-  Regs leaves = type->kind == rt::Kind::kOption ? Regs{builder_.boolean(true)} : Regs{};
-  for (const Value& part : parts) leaves.append_range(part.leaves);
-  return {leaves};
+  std::vector<Value> items;
+  items.reserve(node.arguments.size());
+  for (const typed::Argument& argument : node.arguments) items.push_back(lower(*argument.value));
+  return list_of(type, items);
 }
 
 Reg Lowerer::list_of(const rt::Type* type, const std::vector<Value>& items) {

@@ -5,13 +5,44 @@
 #include "compiler/lineage/lowerer.h"
 
 namespace pipec::ir {
+namespace {
 
+/// Visits the expressions that may give a choice or a block its value.
+void for_each_outcome(const typed::Expr& expr, const std::function<void(const typed::Expr&)>& visit) {
+  if (const auto* choice = std::get_if<typed::If>(&expr.node);
+      choice != nullptr && choice->otherwise != nullptr) {
+    for_each_outcome(*choice->then, visit);
+    for_each_outcome(*choice->otherwise, visit);
+  } else if (const auto* match = std::get_if<typed::Match>(&expr.node)) {
+    for (const typed::Match::Arm& arm : match->arms) for_each_outcome(*arm.body, visit);
+  } else if (const auto* block = std::get_if<typed::Block>(&expr.node);
+             block != nullptr && !block->statements.empty()) {
+    for_each_outcome(*block->statements.back(), visit);
+  } else {
+    visit(expr);
+  }
+}
+
+}  // namespace
+
+/// In `m[k] = m[k] + [x]` the List is shared with the Map until the old value has been taken out, so it is
+/// appended to only then. Where the value is a choice, each branch does its own assigning.
 Value Lowerer::lower(const typed::Expr&, const typed::Assign& node) {
-  std::vector<Value> indices = lower_indices(*node.place);
-  const Regs value = lower(*node.value).leaves;
-  update(*node.place, std::move(indices), !node.is_compound, [&](const Regs& old) {
-    return node.is_compound ? Regs{arithmetic(node.op, old[0], value[0])} : value;
-  });
+  const std::vector<Value> indices = lower_indices(*node.place);
+  const auto assign = [&, site = builder_.site](const typed::Expr& outcome) {
+    const Unfinished finish = lower_up_to_appending(outcome);
+    const ScopedChange whole(builder_.site, site);
+    update(*node.place, indices, !node.is_compound, [&](const Regs& old) {
+      const Regs value = finish();
+      return node.is_compound ? Regs{arithmetic(node.op, old[0], value[0])} : value;
+    });
+  };
+  if (indices.empty() || concrete(node.value->type)->is_plain()) {
+    assign(*node.value);
+  } else {
+    for_each_outcome(*node.value, [&](const typed::Expr& outcome) { frame_->assigners[&outcome] = assign; });
+    lower(*node.value);
+  }
   return {};
 }
 

@@ -39,6 +39,8 @@ struct Frame {
   };
 
   std::unordered_map<const typed::Variable*, Value> variables;
+  /// What to do in place of lowering an expression, which then has no value.
+  std::unordered_map<const typed::Expr*, std::function<void(const typed::Expr&)>> assigners;
   TypeArguments types;
   Origin origin;
   std::vector<Loop> loops;
@@ -61,6 +63,10 @@ struct Invocation {
 class Lowerer {
  public:
   using Change = std::function<Regs(const Regs& old)>;
+  /// Writes the appends of an expression whose operands are lowered, and gives its value. Nothing can tell
+  /// when they are done, and the later that is, the less likely it is that a value is still shared and must
+  /// be copied.
+  using Unfinished = std::function<Regs()>;
 
   explicit Lowerer(Module& module) : module_(module), builder_(module, unused_) {}
 
@@ -88,6 +94,10 @@ class Lowerer {
   Value lower(const typed::Expr& expr, const typed::FieldAccess& node);
   Value lower(const typed::Expr& expr, const typed::Index& node);
   Value lower(const typed::Expr& expr, const typed::Block& node);
+  Unfinished lower_up_to_appending(const typed::Expr& expr);
+  Unfinished lower_parts(const typed::Interpolation& node);
+  Unfinished lower_fields(const rt::Type* type, const typed::Construct& node);
+  Reg lower_list(const rt::Type* type, const typed::Construct& node);
   Reg list_of(const rt::Type* type, const std::vector<Value>& items);
   void fail_for_key(const rt::Type* map, const Regs& key);
 
@@ -138,8 +148,7 @@ class Lowerer {
   Value lower(const typed::Expr& expr, const typed::Call& node);
   Value lower(const typed::Expr& expr, const typed::Apply& node);
   Origin origin_of(const typed::Expr& expr, const typed::Function& function) const;
-  TypeArguments type_arguments(const typed::Function& function,
-                               const std::vector<const typed::Type*>& types);
+  TypeArguments type_arguments(const typed::Function& function, const std::vector<const typed::Type*>& types);
   void capture(Closure& closure, const std::vector<const typed::Variable*>& variables);
   Value apply(const Value& function, const std::vector<Value>& arguments);
   /// A function that changes its first argument leaves the new value there.
