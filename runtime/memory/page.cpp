@@ -64,6 +64,10 @@ void Page::reclaim() {
   unpin();
 }
 
+void Page::discard() {
+  if (!spilling_.test_and_set()) unpin();
+}
+
 void Page::unpin() {
   if (--pins_ == 0) contents_ = {};
 }

@@ -76,6 +76,8 @@ class Page final : public Reclaimable {
   void copy(Slices slices, void* to);
   /// Moves the contents to disk for good.
   void reclaim() override;
+  /// Frees the contents, unless they have spilled. Nobody may read them again.
+  void discard();
 
  private:
   void unpin();

@@ -6,12 +6,13 @@
 
 namespace pipec::rt {
 
-/// Keeps all pages of a Runs in memory while that is plentiful, so that its rows may be borrowed for longer
-/// than their batch.
+/// Keeps the pages of some buckets in memory while that is plentiful, so that their rows may be borrowed for
+/// longer than their batch.
 class PagePins {
  public:
-  explicit PagePins(const Runs& runs) {
+  PagePins(const Runs& runs, BucketRange buckets) {
     for (const auto& page : runs.pages()) {
+      if (page->slices().within(buckets).empty()) continue;
       are_held_ = are_held_ && memory_is_plentiful() && pins_.emplace_back(*page);
     }
   }

@@ -9,14 +9,10 @@ struct RunsWriter::State {
   void add(Batch batch, std::size_t stride, const std::uint32_t* bucket_of_row, std::uint32_t bucket) {
     while (batch.count > 0) {
       const std::size_t taken = staging.add(batch, stride, bucket_of_row, bucket);
-      if (taken == 0) seal();
+      if (taken == 0) staging.seal(pages);
       batch = {batch.rows + taken * stride, batch.count - taken};
       if (bucket_of_row != nullptr) bucket_of_row += taken;
     }
-  }
-
-  void seal() {
-    if (!staging.empty()) pages.push_back(staging.seal());
   }
 
   Staging staging;
@@ -47,7 +43,7 @@ void RunsWriter::scatter(Batch batch, const std::uint32_t* bucket_of_row) {
 }
 
 RunsPtr RunsWriter::finish() {
-  state_->seal();
+  state_->staging.seal(state_->pages);
   state_->staging.release();
   return std::make_shared<Runs>(state_->staging.layout().type(), state_->bucket_count,
                                 std::exchange(state_->pages, {}));

@@ -12,8 +12,9 @@
 
 namespace pipec::rt {
 
-Execution::Execution(Stage& stage, std::span<const TaskSpec> tasks, StageControl& control)
-    : stage_(stage), control_(control) {
+Execution::Execution(Stage& stage, std::span<const TaskSpec> tasks, StageControl& control,
+                     SpentShuffles& spent)
+    : stage_(stage), control_(control), spent_(spent) {
   reports_.reserve(std::ranges::count(tasks, this_rank(), &TaskSpec::rank));
   for (const TaskSpec& task : tasks) {
     if (task.rank == this_rank()) reports_.push_back({task});
@@ -55,6 +56,7 @@ void Execution::work(int worker) {
       stage_.run(report, task);
       kill_point("task");
     });
+    spent_.note_end(i, report);
     add_progress(1, 0, 0);
   }
   if (TaskReport* last = last_of_worker_[worker]; last != nullptr && end_ == reports_.size()) {

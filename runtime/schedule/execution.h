@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/schedule/spent_shuffles.h"
 #include "runtime/schedule/stage.h"
 
 namespace pipec::rt {
@@ -13,7 +14,7 @@ namespace pipec::rt {
 /// fails are cancelled.
 class Execution {
  public:
-  Execution(Stage& stage, std::span<const TaskSpec> tasks, StageControl& control);
+  Execution(Stage& stage, std::span<const TaskSpec> tasks, StageControl& control, SpentShuffles& spent);
   Execution(const Execution&) = delete;
   ~Execution();
 
@@ -30,6 +31,7 @@ class Execution {
 
   Stage& stage_;
   StageControl& control_;
+  SpentShuffles& spent_;
   std::vector<TaskReport> reports_;
   std::vector<TaskReport*> last_of_worker_;
   std::atomic<std::size_t> next_ = 0;

@@ -1,6 +1,7 @@
 #include "runtime/schedule/retention.h"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "runtime/cluster/cluster.h"
@@ -13,7 +14,7 @@ std::int64_t last_mark = 0;
 
 /// Gives a new mark to all that the roots and the program's RDDs are made from, back to what stands alone.
 /// Gives the number of datasets marked.
-std::int64_t mark(std::vector<Dataset*> open, bool (Dataset::*stands_alone)() const) {
+std::int64_t mark(std::vector<Dataset*> open, const std::function<bool(const Dataset&)>& stands_alone) {
   ++last_mark;
   for (const auto& [id, node] : held_nodes()) open.push_back(node);
   std::int64_t marked = 0;
@@ -22,7 +23,7 @@ std::int64_t mark(std::vector<Dataset*> open, bool (Dataset::*stands_alone)() co
     open.pop_back();
     if (std::exchange(dataset.mark, last_mark) == last_mark) continue;
     ++marked;
-    if (!(dataset.*stands_alone)()) open.append_range(dataset.sources());
+    if (!stands_alone(dataset)) open.append_range(dataset.sources());
   }
   return marked;
 }
@@ -52,6 +53,15 @@ std::int64_t drop_unreachable(const std::vector<Dataset*>& roots) {
     if (dataset->mark != last_mark) dataset->drop();
   }
   return cost;
+}
+
+std::vector<Dataset*> unwanted_after(const std::vector<const Dataset*>& completed,
+                                     const std::vector<Dataset*>& roots, std::vector<Dataset*> candidates) {
+  mark(roots, [&](const Dataset& dataset) {
+    return dataset.is_complete() || std::ranges::contains(completed, &dataset);
+  });
+  std::erase_if(candidates, [](const Dataset* dataset) { return is_wanted(*dataset); });
+  return candidates;
 }
 
 std::int64_t evictable_bytes(const Dataset& dataset) {

@@ -12,6 +12,10 @@ namespace pipec::rt {
 /// lost, that spares all that recovery would need. Gives the number of datasets that it had to look at.
 std::int64_t drop_unreachable(const std::vector<Dataset*>& roots);
 
+/// Those of `candidates` that `drop_unreachable` would drop if `completed` were complete.
+std::vector<Dataset*> unwanted_after(const std::vector<const Dataset*>& completed,
+                                     const std::vector<Dataset*>& roots, std::vector<Dataset*> candidates);
+
 /// The bytes that this rank holds of a dataset and may evict.
 std::int64_t evictable_bytes(const Dataset& dataset);
 

@@ -186,7 +186,8 @@ void Scheduler::execute(Stage& stage, const std::vector<TaskSpec>& tasks, Placem
   for (const Dataset* dataset : placement.touched) control.cache_room -= evictable_bytes(*dataset);
   const std::int64_t room_before = control.cache_room;
 
-  std::vector<TaskReport> own = run_waves(Execution(stage, tasks, control), waves);
+  SpentShuffles spent(stage, placement, tasks.size(), [this] { return targets(); }, control.cache_room);
+  std::vector<TaskReport> own = run_waves(Execution(stage, tasks, control, spent), waves);
   kill_point("report");
   std::vector<std::int64_t> evictions;
   if (control.cache_room < room_before) evictions = choose_evictions(control.cache_room, stage_number_);
@@ -249,14 +250,21 @@ void Scheduler::cut_at_checkpoints() {
   }
 }
 
+std::vector<Dataset*> Scheduler::targets() const {
+  std::vector<Dataset*> found;
+  found.reserve(stages_.size() + planning_targets_.size());
+  for (const auto& stage : stages_) found.push_back(&stage->target());
+  for (const auto& target : planning_targets_) {
+    if (const auto dataset = target.lock()) found.push_back(dataset.get());
+  }
+  return found;
+}
+
 void Scheduler::collect_garbage(std::vector<Dataset*> roots) {
   if (collection_credit_ <= 0) return;
-  for (const auto& stage : stages_) roots.push_back(&stage->target());
+  roots.append_range(targets());
   // The pins of a waiting stage may be out of date: what they were for may have been cached since.
   for (const auto& dataset : stages_.back()->pinned) roots.push_back(dataset.get());
-  for (const auto& target : planning_targets_) {
-    if (const auto dataset = target.lock()) roots.push_back(dataset.get());
-  }
   collection_credit_ -= drop_unreachable(roots);
 }
 

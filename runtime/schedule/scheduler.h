@@ -36,6 +36,8 @@ class Scheduler {
                                         const std::vector<std::int64_t>& evictions);
   void record_stored(TaskReport& report);
   void cut_at_checkpoints();
+  /// Of the stages under way, and of the jobs that a `plan` under way has run.
+  std::vector<Dataset*> targets() const;
   void collect_garbage(std::vector<Dataset*> roots = {});
 
   /// The stages under way. Each waits for those after it.

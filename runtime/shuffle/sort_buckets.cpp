@@ -30,7 +30,7 @@ BucketSorter::BucketSorter(const Type* row_type, const KeyOrder& order, SortOutp
 
 bool BucketSorter::sort(const Runs& runs, BucketRange buckets) {
   BucketReader reader(runs, buckets);
-  PagePins pins(runs);
+  PagePins pins(runs, buckets);
   for (std::uint32_t bucket = buckets.first; bucket < buckets.end; ++bucket) {
     if (!sort_bucket(reader, bucket, pins.renew())) return false;
   }
@@ -77,7 +77,7 @@ bool BucketSorter::sort_by_ranges(BucketReader& reader, std::uint32_t bucket, st
 
   const RunsPtr ranges = writer.finish().front();
   BucketReader range_reader(*ranges, ranges->all());
-  PagePins pins(*ranges);
+  PagePins pins(*ranges, ranges->all());
   for (std::uint32_t range = 0; range < finder.range_count(); ++range) {
     const bool has_one_key = range % 2 == 1;
     if (!(has_one_key ? range_reader.read(range, output_) : sort_bucket(range_reader, range, pins.renew())))
