@@ -78,12 +78,10 @@ bool Relay::serve(int wake, int milliseconds) {
   }
   if (poll(watched.data(), watched.size(), milliseconds) <= 0) return false;
 
-  bool heard = false;
+  const std::int64_t news_before = news_;
   auto events = watched.begin() + 2;
   for (Connection& connection : connections_) {
-    if ((events++)->revents == 0) continue;
-    receive(connection);
-    heard = true;
+    if ((events++)->revents != 0) receive(connection);
   }
   for (bool handled = true; handled;) {
     handled = false;
@@ -93,7 +91,7 @@ bool Relay::serve(int wake, int milliseconds) {
   const std::scoped_lock lock(progress_mutex_);
   connections_.remove_if([](const Connection& connection) { return connection.socket < 0; });
   if (watched[1].revents != 0) accept_connection();
-  return heard;
+  return news_ != news_before;
 }
 
 void Relay::accept_connection() {
@@ -125,6 +123,7 @@ bool Relay::handle_frames(Connection& connection) {
     if (rest.size() < sizeof frame + frame.size) break;
     connection.is_ahead = !handle(connection, frame, rest.substr(sizeof frame, frame.size));
     if (connection.is_ahead) break;
+    if (frame.kind != Kind::kProgress) ++news_;
     rest.remove_prefix(sizeof frame + frame.size);
   }
   const std::size_t handled = connection.received.size() - rest.size();
@@ -179,6 +178,7 @@ bool Relay::print(int descriptor, std::int64_t& printed, std::int64_t offset, st
 }
 
 void Relay::hang_up(Connection& connection) {
+  if (connection.is_rank) ++news_;
   has_lost_rank_ = has_lost_rank_ || (connection.is_rank && !connection.is_done);
   close(std::exchange(connection.socket, -1));
 }

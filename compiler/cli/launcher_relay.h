@@ -25,7 +25,7 @@ class Relay {
   std::string invitation(bool wants_progress) const;
 
   /// Handles what the ranks send, waiting for some until `wake` is readable or the time is up. Gives whether
-  /// any sent anything.
+  /// there was news: a rank's end, or any frame but one of progress, which a stuck job sends too.
   bool serve(int wake, int milliseconds);
   void interrupt();
   void end_ranks();
@@ -73,6 +73,7 @@ class Relay {
   mutable std::mutex progress_mutex_;
   std::list<Connection> connections_;
 
+  std::int64_t news_ = 0;
   int ranks_met_ = 0;
   int ranks_ready_ = 0;
   bool has_lost_rank_ = false;

@@ -35,11 +35,10 @@ void start(const JobOptions& options) {
   // Our launcher interrupts with SIGINT. A rank that is sent SIGTERM is then just one more loss.
   if (cluster().launcher() != nullptr) std::signal(SIGTERM, SIG_DFL);
 
-  const int threads = options.threads > 0 ? options.threads : cluster().cores_of(cluster().rank());
+  set_thread_count(options.threads > 0 ? options.threads : cluster().cores_of(cluster().rank()));
   const std::size_t budget =
       options.memory_bytes > 0 ? options.memory_bytes : default_memory_budget(cluster().ranks_on_this_host());
-  set_thread_count(threads);
-  configure_memory(budget, threads, options.spill_folder);
+  configure_memory(budget, thread_count(), options.spill_folder);
   agree_on_capacity();
   if (!options.report_path.empty()) scheduler().keep_journal();
 }

@@ -1,7 +1,9 @@
 #include "runtime/schedule/threads.h"
 
 #include <pthread.h>
+#include <sys/resource.h>
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstring>
@@ -15,9 +17,10 @@
 namespace pipec::rt {
 namespace {
 
+constexpr std::size_t kStackBytes = 256 << 20;
+
 // std::thread cannot choose its stack.
 pthread_t start_thread(std::function<void()> work) {
-  constexpr std::size_t kStackBytes = 256 << 20;
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, kStackBytes);
@@ -104,8 +107,12 @@ void run_on_large_stack(const std::function<void()>& work) {
   if (failure) std::rethrow_exception(failure);
 }
 
-void set_thread_count(int count) {
-  threads = count;
+void set_thread_count(int wanted) {
+  constexpr std::size_t kHeapBytes = 64 << 20;  // What malloc reserves for each thread.
+  rlimit address_space{RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &address_space);
+  const rlim_t fitting = address_space.rlim_cur / 3 / (kStackBytes + kHeapBytes);
+  threads = static_cast<int>(std::clamp<rlim_t>(fitting, 1, wanted));
 }
 
 int thread_count() {

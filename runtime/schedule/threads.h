@@ -8,7 +8,8 @@ namespace pipec::rt {
 /// Runs `work` on a new thread and waits for it. What it throws is thrown here.
 void run_on_large_stack(const std::function<void()>& work);
 
-void set_thread_count(int count);
+/// Under `ulimit -v` there may be fewer, so that they take at most a third of the address space.
+void set_thread_count(int wanted);
 
 /// Calls `work` with each number below `count`, on as many threads. This thread takes the first, and then any
 /// that no other has begun. `count` is at most the thread count, and `work` must not throw.
