@@ -2,6 +2,8 @@
 
 #include <fmt/ranges.h>
 
+#include <set>
+
 #include "compiler/check/front_end.h"
 #include "compiler/codegen/codegen.h"
 #include "compiler/jit/loader.h"
@@ -10,6 +12,7 @@
 #include "compiler/lineage/print.h"
 #include "compiler/optimize/explain.h"
 #include "compiler/optimize/optimize.h"
+#include "runtime/io/preload.h"
 
 namespace pipec {
 namespace {
@@ -24,6 +27,20 @@ ir::Module planned(const typed::Program& program, const CompileOptions& options,
 std::vector<std::string> objects_of(ir::Module module, const codegen::Target& target) {
   ir::prepare_for_code_generation(module);
   return codegen::generate_objects(module, target);
+}
+
+/// Starts loading the run-time modules that the program will need.
+std::vector<std::jthread> preload_modules(const ir::Module& module) {
+  std::set<std::string_view> natives;
+  for (const ir::Function& function : module.functions) {
+    ir::walk(function.region, [&](const ir::Instruction& step) {
+      if (step.op == ir::Op::kNative) natives.insert(step.text);
+    });
+  }
+  std::vector<std::jthread> loaders;
+  loaders.reserve(natives.size());
+  for (const std::string_view symbol : natives) loaders.push_back(rt::preload_for_native(symbol));
+  return loaders;
 }
 
 codegen::Target this_machine() {
@@ -44,7 +61,9 @@ rt::LoadedJob load_job(const std::string& path, const CompileOptions& options) {
   const CheckedJob job = check_job(path);
   if (!job.program) return {.errors = job.errors};
   try {
-    const std::vector<std::string> objects = objects_of(planned(*job.program, options), target);
+    ir::Module module = planned(*job.program, options);
+    const std::vector<std::jthread> loaders = preload_modules(module);
+    const std::vector<std::string> objects = objects_of(std::move(module), target);
     cache.store(path, job.sources, objects);
     return {.entry = jit::load_objects(objects)};
   } catch (const CompileError& error) {

@@ -258,7 +258,9 @@ Token Decoder::tuple(Step& step, Token token, Word* out) {
 [[gnu::noinline]] Word* Decoder::make_room(Step& step, const Word* items, std::size_t words,
                                            std::size_t more) {
   if (step.room_end == nullptr) steps_with_room_.push_back(&step);
-  const std::size_t size = std::max(kRoomWords, 2 * (words + more));
+  // A short text, as `parseJson` often has, cannot fill the usual room.
+  const std::size_t most_needed = (document_.end - document_.begin) * more;
+  const std::size_t size = std::max(std::min(kRoomWords, most_needed), 2 * (words + more));
   Word* room = arena_.zeroed_words(size);
   std::copy_n(items, words, room);
   step.room_end = room + size;

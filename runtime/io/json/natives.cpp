@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <memory>
 #include <unordered_map>
+#include <utility>
 
 #include "runtime/abi/entry_points.h"
 #include "runtime/io/json/decoder.h"
@@ -14,11 +15,15 @@ namespace {
 /// This thread's one coder for a type, which is made on first use.
 template <typename Coder>
 Coder& coder_for(const Type* type) {
-  thread_local std::unordered_map<const Type*, std::unique_ptr<Coder>> coders;
-  std::unique_ptr<Coder>& coder = coders[type];
-  if (coder == nullptr) coder = std::make_unique<Coder>(type);
-  coder->clear();
-  return *coder;
+  thread_local std::pair<const Type*, Coder*> last;
+  if (last.first != type) {
+    thread_local std::unordered_map<const Type*, std::unique_ptr<Coder>> coders;
+    std::unique_ptr<Coder>& coder = coders[type];
+    if (coder == nullptr) coder = std::make_unique<Coder>(type);
+    last = {type, coder.get()};
+  }
+  last.second->clear();
+  return *last.second;
 }
 
 }  // namespace

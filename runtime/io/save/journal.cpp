@@ -24,10 +24,10 @@ bool stays_within(const std::string& relative) {
 
 }  // namespace
 
-std::optional<Journal> Journal::read(FileSystem& files, const std::string& folder) {
+std::optional<SaveJournal> SaveJournal::read(FileSystem& files, const std::string& folder) {
   const FileInfo marker = files.stat(join_path(folder, kIncompleteMarker));
   if (!marker.exists()) return std::nullopt;
-  Journal journal;
+  SaveJournal journal;
   bool is_sound = true;
   const std::string content = read_whole_file(files, marker);
   for (std::size_t at = 0; at < content.size(); at += std::strlen(&content[at]) + 1) {
@@ -46,7 +46,7 @@ std::optional<Journal> Journal::read(FileSystem& files, const std::string& folde
   return journal;
 }
 
-void Journal::write(FileSystem& files, const std::string& work, const std::string& folder) const {
+void SaveJournal::write(FileSystem& files, const std::string& work, const std::string& folder) const {
   std::string entries = kStaged + staged_name + '\0';
   if (is_fresh) entries += {kFresh, '\0'};
   for (const std::string& path : added) entries += kAdded + path + '\0';
@@ -61,7 +61,7 @@ void Journal::write(FileSystem& files, const std::string& work, const std::strin
   files.sync(folder);
 }
 
-void Journal::complete(FileSystem& files, const std::string& work, const std::string& folder) const {
+void SaveJournal::complete(FileSystem& files, const std::string& work, const std::string& folder) const {
   const std::string staged = join_path(work, staged_name);
   const std::string success = join_path(staged, kSuccessName);
   // The staged _SUCCESS goes last, so while it is there, a staged file that is missing has been moved.
@@ -85,7 +85,7 @@ void Journal::complete(FileSystem& files, const std::string& work, const std::st
   files.sync(folder);
 }
 
-void Journal::undo_fresh(FileSystem& files, const std::string& folder) const {
+void SaveJournal::undo_fresh(FileSystem& files, const std::string& folder) const {
   files.remove(join_path(folder, kSuccessName));
   for (const std::string& path : added) files.remove(join_path(folder, path));
   files.remove(join_path(folder, kIncompleteMarker));

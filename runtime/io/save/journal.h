@@ -12,7 +12,7 @@ namespace pipec::rt {
 
 inline constexpr const char* kSuccessName = "_SUCCESS";
 
-struct Journal {
+struct SaveJournal {
   /// The folder that holds the new files, within the save's work folder.
   std::string staged_name;
   /// There was nothing at the path before.
@@ -21,7 +21,7 @@ struct Journal {
   std::vector<std::string> added;
   std::vector<std::string> removed;
 
-  static std::optional<Journal> read(FileSystem& files, const std::string& folder);
+  static std::optional<SaveJournal> read(FileSystem& files, const std::string& folder);
   void write(FileSystem& files, const std::string& work, const std::string& folder) const;
 
   /// Both may be cut short and repeated. They remove the marker last.

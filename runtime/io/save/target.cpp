@@ -120,7 +120,7 @@ void SaveTarget::choose_folders() {
 
 /// Gives whether there is anything at the path.
 bool SaveTarget::repair() {
-  const std::optional<Journal> journal = Journal::read(files_, path_);
+  const std::optional<SaveJournal> journal = SaveJournal::read(files_, path_);
   // A first save that never finished is taken back, so that its job can simply be run again.
   const bool undoes = journal && journal->is_fresh;
   if (undoes) journal->undo_fresh(files_, path_);
@@ -161,7 +161,7 @@ void SaveTarget::check_entries(const std::string& relative, std::vector<std::str
 }
 
 void SaveTarget::commit(const std::vector<std::string>& parts, bool repeated) {
-  if (const std::optional<Journal> journal = Journal::read(files_, path_))
+  if (const std::optional<SaveJournal> journal = SaveJournal::read(files_, path_))
     return journal->complete(files_, work_, path_);
   const FileInfo old = files_.stat(path_);
   if (old.exists() && old.identity != 0 && old.identity == staged_identity_) return;
@@ -208,7 +208,8 @@ void SaveTarget::commit_folder(const std::vector<std::string>& parts) {
   if (old.exists() && !old.is_folder())
     throw JobError(fmt::format("cannot replace the file {} with a folder", request_.path));
 
-  Journal journal = {.staged_name = std::string(name_of(staged_)), .is_fresh = !was_there_, .added = parts};
+  SaveJournal journal = {
+      .staged_name = std::string(name_of(staged_)), .is_fresh = !was_there_, .added = parts};
   for (const std::string& folder : folders) {
     if (files_.stat(join_path(path_, folder)).is_folder()) check_entries(folder, &journal.removed);
   }

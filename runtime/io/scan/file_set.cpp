@@ -15,8 +15,24 @@ void FileSet::plan(std::vector<SourceFile> files, std::int64_t partitions) {
   shares_ = share_out(files_, layout, partitions);
   settings_.has_spare_threads =
       2 * std::ssize(shares_) <= thread_count() * rank_count() && thread_count() > 1;
-  estimated_bytes_ = 0;
-  for (const SourceFile& file : files_) estimated_bytes_ += unpacked_size(file, layout);
+  estimated_bytes_ = estimate_bytes();
+}
+
+std::int64_t FileSet::estimate_bytes() const {
+  const FileFormat::Layout layout = settings_.format->layout();
+  std::int64_t total = 0;
+  for (const SourceFile& file : files_) total += unpacked_size(file, layout);
+  if (layout != FileFormat::Layout::kBinary || total == 0) return total;
+
+  // The largest file speaks for all. If it is damaged, that shows when it is read.
+  const auto largest = std::ranges::max_element(files_, {}, &SourceFile::size);
+  std::int64_t of_largest = largest->size;
+  try_to([&] {
+    of_largest =
+        ask(largest - files_.begin(), [&](FileScan& scan) { return settings_.format->bytes_of_rows(scan); });
+  });
+  return static_cast<std::int64_t>(
+      std::min<__int128>(__int128{total} * of_largest / largest->size, INT64_MAX / 2));
 }
 
 bool FileSet::read(FilePiece piece, ScanOutput& output) const {
@@ -31,14 +47,20 @@ bool FileSet::review(std::span<const std::string> findings) {
   std::vector<CutFinding> of_cuts;
   for (const std::string& finding : findings) of_cuts.push_back(WireReader(finding).plain<CutFinding>());
   return known_cuts_.review(std::move(of_cuts), [&](Cut cut) {
-    const std::string answer = decide([&](bool /*repeated*/) {
-      const Demand everything;
-      DiscardingSink no_rows;
-      ScanOutput output = {everything, no_rows};
-      return WireWriter().plain(scan({cut.file, 0, 0}, output).prove_row_starts_at(cut.position)).take();
-    });
-    return WireReader(answer).plain<bool>();
+    return ask(cut.file,
+               [&](FileScan& scan) { return settings_.format->row_starts_at(scan, cut.position); }) != 0;
   });
+}
+
+std::int64_t FileSet::ask(std::size_t file, const std::function<std::int64_t(FileScan&)>& question) const {
+  const std::string answer = decide([&](bool /*repeated*/) {
+    const Demand everything;
+    DiscardingSink no_rows;
+    ScanOutput output = {everything, no_rows};
+    PieceScan no_piece = scan({file, 0, 0}, output);
+    return WireWriter().number(no_piece.with_file([&] { return question(no_piece); })).take();
+  });
+  return WireReader(answer).number();
 }
 
 PieceScan FileSet::scan(FilePiece piece, ScanOutput& output) const {

@@ -29,6 +29,9 @@ class FileSet {
   bool review(std::span<const std::string> findings);
 
  private:
+  /// Collective. One rank asks the format about a file.
+  std::int64_t ask(std::size_t file, const std::function<std::int64_t(FileScan&)>& question) const;
+  std::int64_t estimate_bytes() const;
   PieceScan scan(FilePiece piece, ScanOutput& output) const;
 
   ScanSettings settings_;

@@ -40,6 +40,8 @@ class FileFormat {
   /// Pushes the rows that belong to the scan's piece. Called on many workers at once. Gives false if the sink
   /// stopped. Where a file turns out not to be divisible, the piece that begins at 0 reads all of it.
   virtual bool read(FileScan& scan) const = 0;
+  /// For kBinary: about how many bytes the rows of the scan's whole file take in memory.
+  virtual std::int64_t bytes_of_rows(FileScan& scan) const { return scan.file().size; }
   /// Finds out what a piece has assumed.
   virtual bool row_starts_at(FileScan& /*scan*/, std::int64_t /*line_start*/) const { return true; }
 };

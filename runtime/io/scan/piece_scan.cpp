@@ -31,20 +31,16 @@ PieceScan::PieceScan(const ScanSettings& settings, const SourceFile& file, FileP
 
 bool PieceScan::run() {
   if (folders_.fail_a_condition(output_.demand)) return true;
-  const bool wants_more = with_file([&] { return settings_.format->read(*this); });
+  const bool wants_more = with_file([&] { return settings_.format->read(*this); }) != 0;
   if (wants_more) count_input_bytes(piece_.end - piece_.begin);
   return wants_more && !rejects_stopped_;
 }
 
-bool PieceScan::prove_row_starts_at(std::int64_t line_start) {
-  return with_file([&] { return settings_.format->row_starts_at(*this, line_start); });
-}
-
-bool PieceScan::with_file(const std::function<bool()>& work) {
+std::int64_t PieceScan::with_file(const std::function<std::int64_t()>& work) {
   input_ = open_source_file(file_);
   input_->check_unchanged();
   try {
-    const bool result = work();
+    const std::int64_t result = work();
     input_->check_unchanged();
     return result;
   } catch (const RowTooLong& row) {

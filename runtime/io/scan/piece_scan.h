@@ -53,7 +53,8 @@ class PieceScan final : public FileScan {
 
   /// Gives false if a sink stopped.
   bool run();
-  bool prove_row_starts_at(std::int64_t line_start);
+  /// Opens the file for the format's work, and explains its failures.
+  std::int64_t with_file(const std::function<std::int64_t()>& work);
 
   const FileInfo& file() const override { return file_; }
   std::int64_t begin() const override { return piece_.begin; }
@@ -76,8 +77,6 @@ class PieceScan final : public FileScan {
   bool push_rows(ColumnBatch batch) override;
   [[noreturn]] void fail_in_row(const RowError& error, std::int64_t position) override;
 
-  /// Opens the file for the format's work, and explains its failures.
-  bool with_file(const std::function<bool()>& work);
   void report(const CutFinding& finding) const;
   void settle_demand();
   std::int64_t line_at(std::int64_t position);

@@ -6,8 +6,8 @@
 
 namespace pipec::rt {
 
-/// Takes a costly stream in large blocks and, with `in_background`, each on another thread while the one
-/// before is used. The blocks are the same either way, and so is the place where damage shows.
+/// Takes a costly stream in blocks, which with `in_background` another thread reads ahead. The blocks are the
+/// same either way, and so is the place where damage shows.
 std::unique_ptr<ByteStream> read_ahead(std::unique_ptr<ByteStream> input, bool in_background);
 
 }  // namespace pipec::rt

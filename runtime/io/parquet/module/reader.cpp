@@ -145,6 +145,16 @@ class ParquetFormat : public FileFormat {
     }
   }
 
+  std::int64_t bytes_of_rows(FileScan& scan) const override {
+    constexpr std::int64_t kMostRows = std::int64_t{1} << 40;
+    try {
+      const std::int64_t rows = std::clamp<std::int64_t>(contents_of(scan)->footer->num_rows(), 0, kMostRows);
+      return std::max(scan.file().size, rows * scan.row_type()->words * std::int64_t{sizeof(Word)});
+    } catch (const parquet::ParquetException& cause) {
+      fail_unreadable(scan.file(), cause);
+    }
+  }
+
  private:
   static constexpr std::size_t kFootersKept = 8;
 
