@@ -36,7 +36,6 @@ class BackgroundWriter {
     ring_ = static_cast<char*>(std::align(kAlignment, 1, start, size));
     room_until_ = capacity_ = size - size % kAlignment;
     set_direct(file_, true);
-    thread_ = std::jthread([this](const std::stop_token& stop) { empty_ring(stop); });
   }
 
   void write(std::string_view bytes) {
@@ -46,13 +45,21 @@ class BackgroundWriter {
       const std::size_t copied = bytes.copy(ring_ + at, std::min(room_until_ - filled_, capacity_ - at));
       bytes.remove_prefix(copied);
       filled_ += copied;
-      if (filled_ - handed_ >= capacity_ / 4) hand_over(0);
+      if (filled_ - handed_ >= capacity_ / (thread_.joinable() ? 4 : 2)) hand_over(0);
     }
   }
 
   void finish() {
     const std::size_t tail = filled_ % kAlignment;
-    hand_over(filled_ - tail);
+    if (thread_.joinable()) {
+      hand_over(filled_ - tail);
+    } else {  // A small file is not worth a thread.
+      for (std::size_t at = 0; at < filled_ - tail;) {
+        const ssize_t done = write_some(at, filled_ - tail - at);
+        if (done < 0) fail_with_errno("write", path_);
+        at += done;
+      }
+    }
     set_direct(file_, false);
     file_.write_all({ring_ + (filled_ - tail) % capacity_, tail}, path_);
   }
@@ -63,6 +70,8 @@ class BackgroundWriter {
 
   /// Lets the thread take all whole pages, and waits until it has written so many bytes.
   void hand_over(std::size_t wanted) {
+    if (!thread_.joinable())
+      thread_ = std::jthread([this](const std::stop_token& stop) { empty_ring(stop); });
     std::unique_lock lock(mutex_);
     handed_ = filled_ - filled_ % kAlignment;
     changed_.notify_all();
@@ -72,6 +81,13 @@ class BackgroundWriter {
     room_until_ = written_ + capacity_;
   }
 
+  ssize_t write_some(std::size_t at, std::size_t size) const {
+    const ssize_t done = TEMP_FAILURE_RETRY(::write(file_.get(), ring_ + at, size));
+    if (done >= 0 || errno != EINVAL) return done;
+    set_direct(file_, false);  // This file system has other rules for direct writes.
+    return TEMP_FAILURE_RETRY(::write(file_.get(), ring_ + at, size));
+  }
+
   void empty_ring(const std::stop_token& stop) {
     std::unique_lock lock(mutex_);
     while (error_ == 0 && changed_.wait(lock, stop, [&] { return written_ < handed_; })) {
@@ -79,11 +95,7 @@ class BackgroundWriter {
       const std::size_t size =
           std::min({handed_ - written_, capacity_ - at, capacity_ / 2 / kAlignment * kAlignment});
       lock.unlock();
-      ssize_t done = TEMP_FAILURE_RETRY(::write(file_.get(), ring_ + at, size));
-      if (done < 0 && errno == EINVAL) {  // This file system has other rules for direct writes.
-        set_direct(file_, false);
-        done = TEMP_FAILURE_RETRY(::write(file_.get(), ring_ + at, size));
-      }
+      const ssize_t done = write_some(at, size);
       const int error = done < 0 ? errno : 0;
       lock.lock();
       error_ = error;

@@ -199,7 +199,9 @@ void SaveTarget::commit_folder(const std::vector<std::string>& parts) {
   std::vector<std::string> written = parts;
   written.insert(written.end(), folders.begin(), folders.end());
   written.emplace_back(kSuccessName);
-  for_each_overlapped(written, [&](const std::string& path) { files_.sync(join_path(staged_, path)); });
+  for_each_overlapped(
+      written, [&](const std::string& path) { files_.sync(join_path(staged_, path)); },
+      /*steps_per_thread=*/4);
 
   const FileInfo old = files_.stat(path_);
   const bool keeps_some =

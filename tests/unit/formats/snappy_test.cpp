@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/abi/value.h"
+#include "runtime/io/parquet/module/snappy_integers.h"
 
 namespace pipec::rt::parquet_io {
 namespace {
@@ -53,6 +54,24 @@ TEST(Snappy, AgreesWithTheLibraryOnSoundAndDamagedData) {
       const bool is_sound = snappy::Uncompress(damaged.data(), damaged.size(), &expected);
       ASSERT_EQ(decompress(damaged), is_sound ? std::optional(expected) : std::nullopt) << round;
     }
+  }
+}
+
+TEST(Snappy, TheLibraryReadsCompressedIntegers) {
+  std::mt19937_64 random(1);
+  for (int round = 0; round < 300; ++round) {
+    std::string page(random() % 100, 'L');
+    const std::size_t count = 1 + random() % 200;
+    Word value = random();
+    for (std::size_t i = 0; i < count; ++i) {
+      value += random() >> (round % 2 == 0 ? 0 : random() % 64);
+      page.append(reinterpret_cast<const char*>(&value), sizeof value);
+    }
+    std::vector<char> room(snappy::MaxCompressedLength(page.size()));
+    std::string read;
+    ASSERT_TRUE(snappy::Uncompress(room.data(), compress_snappy_integers(page, count, room.data()), &read))
+        << round;
+    ASSERT_EQ(read, page) << round;
   }
 }
 

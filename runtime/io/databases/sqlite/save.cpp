@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 
@@ -55,32 +56,46 @@ class Inserter : public RowSink {
         row_words_(row_type->words),
         fields_(table_fields(row_type)),
         texts_(fields_.begin(), fields_.end()),
-        insert_(connection, statement_for(table)) {}
+        rows_at_once_(std::clamp<std::size_t>(kValuesAtOnce / fields_.size(), 1, kMostRowsAtOnce)),
+        insert_one_(connection, statement_for(table, 1)),
+        insert_many_(connection, statement_for(table, rows_at_once_)) {}
 
   bool push(Batch batch) override {
     pipe_check_interrupt();
-    for (std::size_t row = 0; row < batch.count; ++row) {
-      for (int i = 0; i < std::ssize(fields_); ++i)
-        connection_.check(bind(i, fields_[i].value_in(batch.rows + row * row_words_)));
-      insert_.step();
-      sqlite3_reset(insert_.get());
-    }
+    std::size_t row = 0;
+    for (; row + rows_at_once_ <= batch.count; row += rows_at_once_)
+      insert(insert_many_, {batch.rows + row * row_words_, rows_at_once_});
+    for (; row < batch.count; ++row) insert(insert_one_, {batch.rows + row * row_words_, 1});
     return true;
   }
 
  private:
-  std::string statement_for(const std::string& table) {
+  // Starting a statement costs as much as inserting a row.
+  static constexpr std::size_t kMostRowsAtOnce = 32;
+  static constexpr std::size_t kValuesAtOnce = 999;
+
+  void insert(Statement& statement, Batch rows) {
+    int place = 1;
+    for (std::size_t row = 0; row < rows.count; ++row) {
+      for (std::size_t field = 0; field < fields_.size(); ++field)
+        connection_.check(
+            bind(statement.get(), place++, field, fields_[field].value_in(rows.rows + row * row_words_)));
+    }
+    statement.step();
+    sqlite3_reset(statement.get());
+  }
+
+  std::string statement_for(const std::string& table, std::size_t rows) {
     const std::vector<std::string> existing = columns_of(connection_, table);
     std::vector<std::string> names;
     for (const int column : match_table_columns(fields_, existing, table))
       names.push_back(quote_name(existing[column]));
-    return fmt::format("INSERT INTO {} ({}) VALUES ({})", quote_name(table), fmt::join(names, ", "),
-                       fmt::join(std::vector(names.size(), '?'), ", "));
+    const std::string row = fmt::format("({})", fmt::join(std::vector(names.size(), '?'), ", "));
+    return fmt::format("INSERT INTO {} ({}) VALUES {}", quote_name(table), fmt::join(names, ", "),
+                       fmt::join(std::vector(rows, row), ", "));
   }
 
-  int bind(int field, const Word* value) {
-    sqlite3_stmt* statement = insert_.get();
-    const int place = field + 1;
+  int bind(sqlite3_stmt* statement, int place, std::size_t field, const Word* value) {
     const auto bind_text = [&](std::string_view text, sqlite3_destructor_type keeping) {
       return sqlite3_bind_text64(statement, place, text.data(), text.size(), keeping, SQLITE_UTF8);
     };
@@ -99,7 +114,8 @@ class Inserter : public RowSink {
       case Kind::kTimestamp:
         return bind_text({time, write_timestamp(time, static_cast<std::int64_t>(*value))}, SQLITE_TRANSIENT);
       default:
-        return bind_text(texts_[field].of(value), SQLITE_STATIC);
+        return bind_text(texts_[field].of(value),
+                         fields_[field].is_json() ? SQLITE_TRANSIENT : SQLITE_STATIC);
     }
   }
 
@@ -107,7 +123,9 @@ class Inserter : public RowSink {
   const std::size_t row_words_;
   const std::vector<TableField> fields_;
   std::vector<FieldText> texts_;
-  Statement insert_;
+  const std::size_t rows_at_once_;
+  Statement insert_one_;
+  Statement insert_many_;
 };
 
 void check_before_work(const TableSave& save, const Type* row_type) {

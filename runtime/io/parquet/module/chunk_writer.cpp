@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "runtime/io/parquet/module/runs.h"
+#include "runtime/io/parquet/module/snappy_integers.h"
 
 namespace pipec::rt::parquet_io {
 namespace {
@@ -39,7 +40,7 @@ PageCompressor::PageCompressor(parquet::Compression::type kind)
       codec_(kind == parquet::Compression::GZIP ? parquet::GetCodec(kind, kGzipLevel)
                                                 : parquet::GetCodec(kind)) {}
 
-Buffer PageCompressor::compress(std::string_view levels, std::string_view values) {
+Buffer PageCompressor::compress(std::string_view levels, std::string_view values, bool are_plain_integers) {
   std::string_view page = levels.empty() ? values : joined_.assign(levels).append(values);
   if (page.size() > INT32_MAX)
     throw parquet::ParquetException("a row is larger than the format's limit of 2 GiB");
@@ -47,8 +48,13 @@ Buffer PageCompressor::compress(std::string_view levels, std::string_view values
     const auto* bytes = reinterpret_cast<const std::uint8_t*>(page.data());
     const std::int64_t room = codec_->MaxCompressedLen(std::ssize(page), bytes);
     if (std::cmp_less(compressed_.size(), room)) compressed_ = Buffer(room + room / 2);
-    PARQUET_ASSIGN_OR_THROW(const std::size_t size, codec_->Compress(std::ssize(page), bytes, room,
-                                                                     compressed_.data<std::uint8_t>()));
+    std::size_t size = 0;
+    if (kind_ == parquet::Compression::SNAPPY && are_plain_integers && differ_in_low_bytes(values)) {
+      size = compress_snappy_integers(page, values.size() / sizeof(Word), compressed_.data<char>());
+    } else {
+      PARQUET_ASSIGN_OR_THROW(
+          size, codec_->Compress(std::ssize(page), bytes, room, compressed_.data<std::uint8_t>()));
+    }
     page = {compressed_.data<char>(), size};
   }
   Buffer kept(page.size());
@@ -88,7 +94,9 @@ void ChunkWriter::end_page() {
   const bool has_no_values = values_->uses_dictionary() && values_->dictionary_size() == 0;
   if (has_no_values) values_->stop_dictionary();
   const std::string_view values = values_->end_page();
-  pages_.push_back({compressor_.compress(levels, values), levels.size() + values.size(),
+  const bool are_plain_integers =
+      !values_->uses_dictionary() && column_.physical_type() == parquet::Type::INT64;
+  pages_.push_back({compressor_.compress(levels, values, are_plain_integers), levels.size() + values.size(),
                     std::exchange(entries_, 0),
                     values_->uses_dictionary() ? Encoding::RLE_DICTIONARY : Encoding::PLAIN});
   size_of_pages_ += pages_.back().bytes.size();

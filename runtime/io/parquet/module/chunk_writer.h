@@ -20,7 +20,7 @@ class PageCompressor {
   explicit PageCompressor(parquet::Compression::type kind);
 
   parquet::Compression::type kind() const { return kind_; }
-  Buffer compress(std::string_view levels, std::string_view values);
+  Buffer compress(std::string_view levels, std::string_view values, bool are_plain_integers);
 
  private:
   parquet::Compression::type kind_;
