@@ -81,6 +81,24 @@ class LoopFuser {
            std::all_of(list + 1, loop + 1, is_closed);
   }
 
+  /// The `var` that a Reference is, or is a part of, if any.
+  Reg container_of(Reg reg) const {
+    while (usage_.is_assigned_once(reg) && !usage_.of(reg).is_parameter) {
+      const Instruction& source = *usage_.of(reg).assignments[0].instruction;
+      const bool is_part = source.op == Op::kLoad && source.operands.size() > 1;
+      if (source.op != Op::kCopy && source.op != Op::kItem && !is_part) break;
+      reg = source.operands[is_part ? 1 : 0];
+    }
+    return reg;
+  }
+
+  /// Reading it later would keep its old value alive, so that the change would have to copy all of it.
+  bool reads_what_changes(const Instruction& list, Usage::Position from, Usage::Position to) const {
+    return std::ranges::any_of(free_registers(list.regions), [&](Reg reg) {
+      return module_.is_reference(reg) && usage_.is_assigned_between(container_of(reg), from, to + 1);
+    });
+  }
+
   bool try_to_fuse(Instruction& loop, const Region& region, bool is_in_row_loop) {
     Instruction* list = usage_.only_producer(loop, Op::kGenerate);
     if (list == nullptr) return false;
@@ -93,6 +111,7 @@ class LoopFuser {
     if (effects.acts || (effects.fails && passes_an_act)) return false;
     // Only the work of an RDD may be skipped with the errors in it.
     if (effects.fails && !is_in_row_loop && !reads_all(region, list, &loop)) return false;
+    if (reads_what_changes(*list, usage_.end_of(between.assignments[0].position), last)) return false;
     if (!is_worth_splicing(list->regions[0], list->label, loop.regions[0])) return false;
 
     const auto is_outside = [&](const Usage::Mention& mention) {
