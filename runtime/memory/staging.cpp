@@ -1,6 +1,7 @@
 #include "runtime/memory/staging.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <utility>
 
@@ -39,7 +40,11 @@ std::size_t Staging::add(Batch batch, std::size_t stride, const std::uint32_t* b
   std::size_t count = std::min({batch.count, most_rows_ - count_, kBatchRows});
   const std::size_t words = layout_.words();
   Word* rows = rows_.data<Word>() + count_ * words;
-  copy_strided({rows, words}, {batch.rows, stride}, count, words);
+  if (streams_) {
+    stream_words(rows, {batch.rows, stride}, count);
+  } else {
+    copy_strided({rows, words}, {batch.rows, stride}, count, words);
+  }
   if (heap_used_ > 0 || layout_.has_heap({rows, count}, words)) count = flatten_rows(rows, count);
 
   if (bucket_count_ > 1) {
@@ -102,7 +107,11 @@ std::shared_ptr<Page> Staging::move_as_one() {
   index.data<Slice>()[0] = {};
   index.data<Slice>()[1] = {1, static_cast<std::uint32_t>(count_),
                             static_cast<std::uint32_t>(bytes / sizeof(Word))};
-  if (count_ == most_rows_ && heap_used_ == 0) return Page::make(std::move(rows_), std::move(index), false);
+  if (streams_) std::atomic_thread_fence(std::memory_order_seq_cst);
+  if (count_ == most_rows_ && heap_used_ == 0) {
+    streams_ = layout_.words() == 1;
+    return Page::make(std::move(rows_), std::move(index), false);
+  }
 
   Buffer contents(bytes);
   Word* const rows = contents.data<Word>();

@@ -41,6 +41,7 @@ class Staging {
   Buffer heap_words_;  // Of each row, once any has a heap.
   std::size_t count_ = 0;
   std::size_t heap_used_ = 0;
+  bool streams_ = false;  // It writes a long column, whose pages will not be read again soon.
 };
 
 }  // namespace pipec::rt

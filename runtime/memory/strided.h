@@ -29,4 +29,10 @@ inline void copy_strided(Strided<Word> to, Strided<const Word> from, std::size_t
   });
 }
 
+/// Copies single words past the cache, so that their memory need not be read first. Other threads may see
+/// them only after a full fence.
+inline void stream_words(Word* to, Strided<const Word> from, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) __builtin_nontemporal_store(*from[i], to + i);
+}
+
 }  // namespace pipec::rt
