@@ -85,6 +85,7 @@ class SegmentOutliner : Outliner {
 
   void run() {
     const SegmentFacts facts = facts_of(module_, node_);
+    notes_input_row_ = !facts.keeps_rows && effects_of(module_, node_.regions[kStep]).fails;
     const auto [start, step, finish] = outline_parts();
     const Field conditions = describe_conditions(facts);
     const Field origins = add_array({facts.origins.begin(), facts.origins.end()});
@@ -122,9 +123,8 @@ class SegmentOutliner : Outliner {
   }
 
   void run_step(Reg input, Reg count) {
-    const bool may_fail = effects_of(module_, node_.regions[kStep]).fails;
     loop_over_batch(builder_, node_, input, count, [&](Reg index) {
-      if (may_fail) builder_.store(int_type(), field(offsetof(rt::SegmentFrame, input_row)), {index});
+      if (notes_input_row_) builder_.store(int_type(), field(offsetof(rt::SegmentFrame, input_row)), {index});
       run_region(kStep, {});
     });
   }
@@ -202,6 +202,7 @@ class SegmentOutliner : Outliner {
 
   const rt::Type* output_;
   const rt::Type* state_;
+  bool notes_input_row_ = false;
   const Reg frame_ = address_parameter();
   const Reg cursor_ = address_parameter();
   const Reg limit_ = address_parameter();

@@ -68,10 +68,9 @@ bool keeps_keys(const Module& module, const Instruction& transform,
 bool keeps_rows(const Module& module, const Instruction& transform,
                 const std::vector<std::int64_t>& origins) {
   const Region& step = transform.regions[kStep];
-  const bool gives_one_row =
-      transform.regions[kFinish].body.empty() && count_jumps(step, Op::kEmit, transform.label) == 1 &&
-      std::ranges::any_of(step.body,
-                          [&](const Instruction& outermost) { return gives_row(outermost, transform); });
+  const bool gives_one_row = transform.regions[kFinish].body.empty() &&
+                             count_jumps(step, Op::kEmit, transform.label) == 1 &&
+                             gives_row(step.body.back(), transform);
   Effects effects = effects_of(module, step);
   effects |= effects_of(module, transform.regions[kStart]);
   // A check is made as long as there is a leaf to compute.
@@ -105,7 +104,8 @@ class ConditionFinder {
     } else if (test.op == Op::kEqual || calls_native(test, {"pipe_string_equal"})) {
       add(sides[0], Comparison::kEqual, sides[1]);
       add(sides[1], Comparison::kEqual, sides[0]);
-    } else if (calls_native(test, {"pipe_string_contains", "pipe_string_starts_with", "pipe_string_ends_with"})) {
+    } else if (calls_native(test,
+                            {"pipe_string_contains", "pipe_string_starts_with", "pipe_string_ends_with"})) {
       add(sides[0], Comparison::kContains, sides[1]);
     }
   }

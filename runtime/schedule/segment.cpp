@@ -123,7 +123,9 @@ class SegmentRun final : public RowSink, public SegmentFrame {
       } catch (const JobError& error) {
         if (in_sink_) throw;
         // The rows before the failing one come first, and may be all that was wanted.
-        const std::int64_t failing_row = input_row;
+        const std::int64_t failing_row = node_.segment.keeps_rows != 0
+                                             ? rows_given_ + static_cast<std::int64_t>(pending_rows())
+                                             : input_row;
         if (!flush()) return false;
         if (input_count_ == 0) throw;
         throw RowError(error, failing_row);
