@@ -58,6 +58,7 @@ class Matcher {
           if (required == nullptr) return Outcome::kNoMatch;
         }
         from = program_.begins_with_required ? required : possible_start(from);
+        if (kSeesWholeFilter && program_.filter_is_exact) return take(from, program_.filter.size);
       }
       const Outcome outcome = match_at(from);
       if (outcome != Outcome::kNoMatch || program_.is_anchored) return outcome;
@@ -68,6 +69,8 @@ class Matcher {
   }
 
  private:
+  static constexpr bool kSeesWholeFilter = Scanner::kWidth >= Filter::kMostSets;
+
   /// No match starts from `from` up to the result.
   [[gnu::always_inline]] const char* possible_start(const char* from) const {
     if (program_.branch_filter) return possible_branch_start(from, *program_.branch_filter);
@@ -104,6 +107,12 @@ class Matcher {
         return std::min(at + __builtin_ctzll(places), end_);
     }
     return std::min(at, end_);
+  }
+
+  [[gnu::always_inline]] Outcome take(const char* start, std::size_t size) {
+    slots_[0] = start;
+    slots_[1] = start + size;
+    return slots_[1] <= end_ ? Outcome::kMatch : Outcome::kNoMatch;
   }
 
   [[gnu::always_inline]] Outcome match_at(const char* start) {

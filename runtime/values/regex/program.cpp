@@ -291,6 +291,17 @@ std::optional<BranchFilter> filter_branches(const std::vector<Instruction>& code
   }
 }
 
+/// Whether the code is just one set of characters after another, so many in all.
+bool is_sequence_of_sets(const std::vector<Instruction>& code, std::size_t length) {
+  std::size_t total = 0;
+  for (const Instruction& instruction : code) {
+    const bool is_fixed_run = instruction.op == Op::kRun && instruction.least == instruction.most;
+    if (!is_fixed_run && instruction.op != Op::kMatch) return false;
+    total += instruction.prefix.size + instruction.least;
+  }
+  return total == length;
+}
+
 void plan_search(Program& program) {
   const std::vector<Instruction>& code = program.instructions;
   std::size_t at = 0;
@@ -307,6 +318,8 @@ void plan_search(Program& program) {
     FilterFinder(code, filter).visit(0, 0);
   }
   filter.past_ascii = std::ranges::any_of(filter.sets, &ByteSet::past_ascii);
+  program.filter_is_exact = !filter.past_ascii && !program.begins_with_required && program.group_count == 0 &&
+                            is_sequence_of_sets(code, filter.size);
   program.branch_filter = filter_branches(code, at);
 
   // A search for one byte that the filter has asked for already would only take time.

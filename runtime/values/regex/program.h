@@ -90,6 +90,7 @@ struct Program {
   /// From the last character of the leading run, if that is never empty, and otherwise from the start.
   Filter filter;
   bool filters_end_of_run = false;
+  bool filter_is_exact = false;  // Whatever passes the filter is a match, as for `[,;]` or `\d\d`.
   std::optional<BranchFilter> branch_filter;  // Takes the place of `filter`.
 };
 
