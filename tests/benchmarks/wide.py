@@ -8,6 +8,7 @@ import argparse
 import os
 import sys
 import tempfile
+from itertools import cycle, product
 from pathlib import Path
 
 from harness.dataset import DEFAULT_CACHE
@@ -27,6 +28,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--only", nargs="+", metavar="TEXT", help="the operations whose names hold one of these")
     add("--keys", nargs="*", choices=KEYS, default=list(KEYS), help="for the keyed operations")
     add("--shapes", nargs="*", choices=SHAPES, default=list(SHAPES), help="for the keyed operations")
+    add("--each-key-once", action="store_true", help="the kinds of key take the shapes in turn, not all of them")
     add("--texts", nargs="*", choices=TEXTS, default=list(TEXTS), help="for the functions of Strings")
     add("--modes", nargs="+", choices=MODES, default=["run"])
     add("--rivals", choices=["time", "reuse", "skip"], default="time", help="`reuse` takes their best saved times")
@@ -62,7 +64,9 @@ def measure(suite: Suite, tenth: Suite, options: argparse.Namespace, scratch: Pa
 
 def main() -> int:
     options = parse_arguments()
-    selection = options.families, options.texts, options.keys, options.shapes
+    keys, shapes = options.keys, options.shapes
+    keyings = list(zip(keys, cycle(shapes)) if options.each_key_once else product(keys, shapes))
+    selection = options.families, options.texts, keyings
     results: list[Result] = []
     for suite, tenth in zip(suites(options.rows, *selection), suites(options.rows // 10, *selection)):
         with tempfile.TemporaryDirectory() as scratch:

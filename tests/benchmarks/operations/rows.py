@@ -11,7 +11,12 @@ def on_floats(call: str, sql: str, polars: pl.Expr | None = None) -> Operation:
     return summary(call.partition("(")[0], f"map(r => r.x).{call}", sql, polars)
 
 
-def kept(call: str, name: str) -> Operation:
+_KEEP_IN_MEMORY = "CREATE TABLE result AS SELECT id + v AS n, x FROM t; SELECT count(*) + sum(n) FROM result"
+_KEEP_ON_DISK = """COPY (SELECT id + v AS n, x FROM t) TO 'OUT' (FORMAT parquet, COMPRESSION uncompressed);
+    SELECT count(*) + sum(n) FROM read_parquet('OUT')"""
+
+
+def kept(name: str, call: str, sql: str) -> Operation:
     """Computes rows, keeps them and reads them again."""
     return Operation(
         name,
@@ -21,8 +26,7 @@ def kept(call: str, name: str) -> Operation:
             kept.unpersist()
             answer
         }}""",
-        "COPY (SELECT id + v AS n, x FROM t) TO 'OUT' (FORMAT parquet, COMPRESSION uncompressed);"
-        "SELECT count(*) + sum(n) FROM read_parquet('OUT')",
+        sql,
     )
 
 
@@ -63,8 +67,9 @@ NARROW = [
         "min(table.sample(false, 0.3).count(), 1)",
         "SELECT least(count(*), 1) FROM t USING SAMPLE 30% (bernoulli)",
     ),
-    kept("persist(DISK_ONLY)", "persist, on disk"),
-    kept("checkpoint()", "checkpoint"),
+    kept("persist, serialised", "persist(MEMORY_ONLY_SER)", _KEEP_IN_MEMORY),
+    kept("persist, on disk", "persist(DISK_ONLY)", _KEEP_ON_DISK),
+    kept("checkpoint", "checkpoint()", _KEEP_ON_DISK),
 ]
 
 WIDE = [
@@ -109,6 +114,7 @@ ACTIONS = [
         "table.filter(r => r.v == 7).take(100).length()",
         "SELECT count(line) FROM (SELECT * FROM t WHERE v = 7 LIMIT 100) AS q",
     ),
+    Operation("show", "{ table.show(); 20 }", "SELECT len(list(q::VARCHAR)) FROM (FROM t LIMIT 20) AS q"),
     Operation(
         "takeSample",
         "table.takeSample(false, 100).length()",

@@ -49,14 +49,14 @@ class Suite:
     files: dict[str, str] = field(default_factory=dict)  # The SQL that writes each to OUT.
 
 
-def suites(size: int, families: list[str], texts: list[str], keys: list[str], shapes: list[str]) -> Iterator[Suite]:
+def suites(size: int, families: list[str], texts: list[str], keyings: list[tuple[str, str]]) -> Iterator[Suite]:
     yield _table_suite(size, families)
     if "files" in families:
         yield from (_file_suite(size, label, table) for label, table in files.TABLES.items())
     if "strings" in families:
         yield from (_text_suite(size, text) for text in texts)
     if "keyed" in families:
-        yield from (_keyed_suite(size, key, shape) for key in keys for shape in shapes)
+        yield from (_keyed_suite(size, key, shape) for key, shape in keyings)
 
 
 def _cached_table(record: str) -> str:
