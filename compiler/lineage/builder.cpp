@@ -223,6 +223,22 @@ Instruction& Builder::count(Reg start, Reg end, const std::function<void(Reg ind
   return body_->back().regions[0].body[0];
 }
 
+std::optional<CountedLoop> as_counted_loop(const Instruction& block) {
+  constexpr std::size_t kHead = 3;
+  constexpr std::size_t kTail = 2;
+  if (block.op != Op::kBlock || block.regions[0].body.size() != 1) return std::nullopt;
+  const Instruction& loop = block.regions[0].body[0];
+  if (loop.op != Op::kLoop || loop.regions[0].body.size() < kHead + kTail) return std::nullopt;
+  const std::span<const Instruction> body = loop.regions[0].body;
+  const Instruction& increment = body[body.size() - kTail];
+  const bool is_counted = body[0].op == Op::kCopy && body[1].op == Op::kLess && body[2].op == Op::kIf &&
+                          body[1].operands[0] == body[0].results[0] && increment.op == Op::kIncrement &&
+                          increment.operands == body[0].results && body.back().results == body[0].operands;
+  if (!is_counted) return std::nullopt;
+  return CountedLoop{body[0].operands[0], body[0].results[0],
+                     body.subspan(kHead, body.size() - kHead - kTail)};
+}
+
 void rewrite(Module& module, Region& region, const std::function<bool(Instruction&, Builder&)>& replace) {
   std::vector<Instruction> old = std::exchange(region.body, {});
   region.body.reserve(old.size());

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -93,6 +95,14 @@ class Builder {
  private:
   std::vector<Instruction>* body_;
 };
+
+/// A block as `Builder::count` writes it.
+struct CountedLoop {
+  Reg next;  // The variable that holds the first index before the loop.
+  Reg index;
+  std::span<const Instruction> round;
+};
+std::optional<CountedLoop> as_counted_loop(const Instruction& block);
 
 /// Rebuilds a region and those within it, innermost first. `replace` gives true if it has written something
 /// in the instruction's place, and false to keep it.

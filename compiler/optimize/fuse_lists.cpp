@@ -1,9 +1,8 @@
 #include <algorithm>
-#include <map>
-#include <optional>
 
 #include "compiler/lineage/builder.h"
 #include "compiler/optimize/passes.h"
+#include "compiler/optimize/pick_items.h"
 #include "compiler/optimize/splice.h"
 #include "compiler/optimize/usage.h"
 
@@ -81,24 +80,6 @@ class LoopFuser {
            std::all_of(list + 1, loop + 1, is_closed);
   }
 
-  /// The `var` that a Reference is, or is a part of, if any.
-  Reg container_of(Reg reg) const {
-    while (usage_.is_assigned_once(reg) && !usage_.of(reg).is_parameter) {
-      const Instruction& source = *usage_.of(reg).assignments[0].instruction;
-      const bool is_part = source.op == Op::kLoad && source.operands.size() > 1;
-      if (source.op != Op::kCopy && source.op != Op::kItem && !is_part) break;
-      reg = source.operands[is_part ? 1 : 0];
-    }
-    return reg;
-  }
-
-  /// Reading it later would keep its old value alive, so that the change would have to copy all of it.
-  bool reads_what_changes(const Instruction& list, Usage::Position from, Usage::Position to) const {
-    return std::ranges::any_of(free_registers(list.regions), [&](Reg reg) {
-      return module_.is_reference(reg) && usage_.is_assigned_between(container_of(reg), from, to + 1);
-    });
-  }
-
   bool try_to_fuse(Instruction& loop, const Region& region, bool is_in_row_loop) {
     Instruction* list = usage_.only_producer(loop, Op::kGenerate);
     if (list == nullptr) return false;
@@ -111,7 +92,7 @@ class LoopFuser {
     if (effects.acts || (effects.fails && passes_an_act)) return false;
     // Only the work of an RDD may be skipped with the errors in it.
     if (effects.fails && !is_in_row_loop && !reads_all(region, list, &loop)) return false;
-    if (reads_what_changes(*list, usage_.end_of(between.assignments[0].position), last)) return false;
+    if (would_read_old_value(module_, usage_, *list, last)) return false;
     if (!is_worth_splicing(list->regions[0], list->label, loop.regions[0])) return false;
 
     const auto is_outside = [&](const Usage::Mention& mention) {
@@ -133,95 +114,6 @@ class LoopFuser {
   const Usage usage_;
   std::vector<std::size_t> acts_before_;  // By position.
 };
-
-/// Runs a generator where it stands, keeping only its count and the items at constant indices.
-class ItemPicker {
- public:
-  ItemPicker(Module& module, const Usage& usage, Instruction& list)
-      : module_(module), usage_(usage), list_(list) {}
-
-  bool run() {
-    const std::vector<Usage::Mention>& uses = usage_.of(list_.results[0]).uses;
-    if (uses.empty() ||
-        !std::ranges::all_of(uses, [&](const Usage::Mention& use) { return note(*use.instruction); }))
-      return false;
-    if (items_.size() * count_jumps(list_.regions[0], Op::kEmit, list_.label) > kMaxPicks) return false;
-
-    count_ = module_.new_register(int_type());
-    for (const Usage::Mention& mention : uses) {
-      Instruction& use = *mention.instruction;
-      const Regs answer = use.op == Op::kLength ? Regs{count_} : items_.at(*constant(use.operands[1]));
-      replace_in_place(module_, use, [&](Builder& builder) { builder.assign(use.results, answer); });
-    }
-    replace_in_place(module_, list_, [&](Builder& builder) { pick_items(builder); });
-    return true;
-  }
-
- private:
-  static constexpr std::size_t kMaxPicks = 12;
-
-  std::optional<std::int64_t> constant(Reg reg) const {
-    const Instruction* found = usage_.definition(reg, Op::kConstant);
-    return found != nullptr && found->number >= 0 ? std::optional(found->number) : std::nullopt;
-  }
-
-  /// Gives false for a use that needs the whole List.
-  bool note(const Instruction& use) {
-    if (use.op == Op::kLength) {
-      for (const Usage::Mention& user : usage_.of(use.results[0]).uses) {
-        const bool is_check = user.instruction->op == Op::kCheckIndex;
-        const std::optional<std::int64_t> index =
-            is_check ? constant(user.instruction->operands[0]) : std::nullopt;
-        last_needed_ = std::max(last_needed_, index.value_or(INT64_MAX));
-      }
-      return true;
-    }
-    const std::optional<std::int64_t> index = use.op == Op::kItem ? constant(use.operands[1]) : std::nullopt;
-    if (!index) return false;
-    last_needed_ = std::max(last_needed_, *index);
-    items_.try_emplace(*index, module_.new_registers(module_.item_type(list_.results[0])));
-    return true;
-  }
-
-  void pick_items(Builder& builder) {
-    const rt::Type* type = module_.item_type(list_.results[0]);
-    const bool may_stop_early = last_needed_ != INT64_MAX && !effects_of(module_, list_.regions[0]).any();
-    builder.assign({count_}, {builder.integer(0)});
-    for (const auto& [index, item] : items_) builder.assign(item, builder.zero(type));
-
-    const Label done = module_.new_label();
-    const Regs emitted = module_.new_registers(type);
-    Region picker = builder.region(emitted, [&] {
-      const Reg position = builder.variable(count_);
-      builder.assign({count_}, {builder.compute(Op::kIncrement, {position})});
-      for (const auto& [index, item] : items_) {
-        builder.branch(builder.test(Op::kEqual, {position, builder.integer(index)}), [&] {
-          builder.assign(item, emitted);
-          if (may_stop_early && index == last_needed_) builder.exit(done);
-        });
-      }
-    });
-    // The registers made for the picker itself come after all those that it shares.
-    splice(module_, list_.regions[0], list_.label, std::move(picker), [&](Reg reg) { return reg <= count_; });
-    builder.add({.op = Op::kBlock, .label = done}).regions = std::move(list_.regions);
-  }
-
-  Module& module_;
-  const Usage& usage_;
-  Instruction& list_;
-  std::map<std::int64_t, Regs> items_;
-  std::int64_t last_needed_ = -1;
-  Reg count_ = 0;
-};
-
-bool pick_items(Module& module, Region& region) {
-  const Usage usage(region);
-  bool has_changed = false;
-  walk_and_edit(region, [&](Instruction& list) {
-    if (list.op == Op::kGenerate) has_changed |= ItemPicker(module, usage, list).run();
-  });
-  return has_changed;
-}
 
 }  // namespace
 

@@ -46,7 +46,7 @@ void widen_sums(Module& module);
 /// Only where `b` has no other use, so that it cannot be cached or computed twice.
 void fuse_narrow(Module& module);
 
-/// Leaves Lists unbuilt that are only looped over once, or only measured and indexed by constants.
+/// Leaves Lists unbuilt that are only looped over once, or only measured and indexed.
 ///
 ///   before:  xs = generate { f; emit x }    for-each xs { g }
 ///   after:   f; g(x)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/lineage/ir.h"
+#include "compiler/optimize/usage.h"
 
 namespace pipec::ir {
 
@@ -12,5 +13,10 @@ bool is_worth_splicing(const Region& producer, Label label, const Region& consum
 /// copy of it gets its own registers, but for those that `is_shared` with the code around it.
 void splice(Module& module, Region& producer, Label label, Region consumer,
             const std::function<bool(Reg)>& is_shared);
+
+/// Whether a generator reads from a `var` that changes between it and the position `later`. Running it only
+/// then would keep the old value alive, so that the change would have to copy all of it.
+bool would_read_old_value(const Module& module, const Usage& usage, const Instruction& generate,
+                          Usage::Position later);
 
 }  // namespace pipec::ir
