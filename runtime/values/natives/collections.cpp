@@ -4,9 +4,10 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <vector>
+#include <span>
 
 #include "runtime/values/maps.h"
+#include "runtime/values/natives/scratch.h"
 #include "runtime/values/natives/slow_paths.h"
 #include "runtime/values/natives/sorting.h"
 #include "runtime/values/value_ops.h"
@@ -55,8 +56,10 @@ double pipe_percentile(const Type* type, const List* items, double p, Site site)
     throw JobError(fmt::format("`percentile` takes p from 0.0 to 1.0, not {}", p), site);
   if (items->length() == 0) throw JobError("an empty List has no median or percentile", site);
   const NumberOrder order(type);
-  std::vector<Word> words(items->items(), items->items() + items->length());
-  for (Word& word : words) word = order.encode(word);
+  Scratch<Word> room(items->length());
+  const std::span words(room.data(), items->length());
+  std::transform(items->items(), items->items() + words.size(), words.begin(),
+                 [&](Word bits) { return order.encode(bits); });
   const double position = p * static_cast<double>(words.size() - 1);
   const auto below = words.begin() + static_cast<std::ptrdiff_t>(position);
   std::nth_element(words.begin(), below, words.end());

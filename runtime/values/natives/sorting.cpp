@@ -6,10 +6,10 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
-#include <memory>
 #include <span>
 #include <utility>
 
+#include "runtime/values/natives/scratch.h"
 #include "runtime/values/string_digits.h"
 #include "runtime/values/value_ops.h"
 #include "runtime/values/vector_dispatch.h"
@@ -132,19 +132,6 @@ struct TinyStringOrder {
   static String decode(std::int64_t order) {
     return inline_string(std::byteswap((order ^ kSignBit) >> 8 << 8), order & 0xff);
   }
-};
-
-/// Room for `count` items, on the stack if they are few.
-template <typename Item>
-class Scratch {
- public:
-  explicit Scratch(std::size_t count)
-      : heap_(count > kFew ? std::make_unique_for_overwrite<Item[]>(count) : nullptr) {}
-  Item* data() { return heap_ ? heap_.get() : room_; }
-
- private:
-  Item room_[kFew];
-  std::unique_ptr<Item[]> heap_;
 };
 
 /// Puts Entries in the order of the keys at their positions.

@@ -35,7 +35,12 @@ NUMBERS = [
 ]
 
 TIMES = [
-    total("year, month", "r.day.year() + r.day.month()", "date_part('year', day) + date_part('month', day)"),
+    total(
+        "year, month",
+        "r.day.year() + r.day.month()",
+        "date_part('year', day) + date_part('month', day)",
+        (day.dt.year() + day.dt.month()).cast(pl.Int64),
+    ),
     total(
         "day, weekday",
         "r.day.day() + r.day.weekday()",
