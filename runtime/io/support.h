@@ -7,6 +7,7 @@
 
 #include "runtime/abi/error.h"
 #include "runtime/abi/rows.h"
+#include "runtime/schedule/actions.h"
 
 namespace pipec::rt {
 
@@ -24,17 +25,6 @@ class DiscardingSink final : public RowSink {
   bool takes_columns() const override { return true; }
   bool push_columns(ColumnBatch /*batch*/) override { return true; }
 };
-
-/// Runs `work`, and gives this site to a JobError that has none.
-template <typename Work>
-decltype(auto) at_site(Site site, const Work& work) {
-  try {
-    return work();
-  } catch (JobError& error) {
-    if (error.site.empty() && site != nullptr) error.site = site;
-    throw;
-  }
-}
 
 /// For tidying up, where a failure harms nothing and must not hide an earlier one.
 template <typename Work>

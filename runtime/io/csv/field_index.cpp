@@ -21,12 +21,6 @@ using Block [[gnu::vector_size(kBlock)]] = unsigned char;
 /// Keeps the offsets of one batch in the first-level cache.
 constexpr std::size_t kFieldsPerBatch = 4096;
 
-/// Each bit becomes the parity of the bits up to it.
-PIPE_INLINE Word prefix_parity(Word bits) {
-  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
-  return bits;
-}
-
 /// Writes the offset from `text - 1` of each separator and LF outside quotes, until there are `wanted`.
 template <auto AppendPositions>
 PIPE_INLINE Findings find_bounds(std::string_view text, const Dialect* dialect, std::uint32_t* bounds,

@@ -6,17 +6,11 @@
 
 #include "runtime/abi/value.h"
 #include "runtime/io/support.h"
+#include "runtime/io/text/lines.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/utf8.h"
 
 namespace pipec::rt {
-namespace {
-
-bool is_line_end(char byte) {
-  return byte == '\n' || byte == '\r';
-}
-
-}  // namespace
 
 void check_separator(std::string_view separator) {
   if (separator.empty() || separator.find_first_of("\"\r\n") != std::string_view::npos) {

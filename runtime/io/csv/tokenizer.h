@@ -1,8 +1,7 @@
 // The definition of CSV, one row at a time. The vector indexer and the search for row starts must agree with
 // it.
 //
-// A quote opens a field only at the field's start; anywhere else it is an ordinary character, as in `5"
-// pipe`.
+// A quote opens a field only at the field's start; anywhere else it is an ordinary character, as in `5"`.
 #pragma once
 
 #include <cstddef>

@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "runtime/abi/error.h"
+#include "runtime/cluster/descriptors.h"
 
 namespace pipec::rt {
 
@@ -22,11 +23,7 @@ Descriptor Descriptor::open(const std::string& path, int flags, std::string_view
 }
 
 void Descriptor::write_all(std::string_view bytes, const std::string& path) const {
-  while (!bytes.empty()) {
-    const ssize_t written = TEMP_FAILURE_RETRY(::write(number_, bytes.data(), bytes.size()));
-    if (written < 0) fail_with_errno("write", path);
-    bytes.remove_prefix(written);
-  }
+  if (!write_fully(number_, bytes)) fail_with_errno("write", path);
 }
 
 void fail_with_errno(std::string_view verb, const std::string& path) {

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "runtime/io/text/bit_positions.h"
 #include "runtime/values/byte_search.h"
 #include "runtime/values/vector_dispatch.h"
 
@@ -34,9 +35,7 @@ PIPE_VECTORIZED void pass_blocks(Nesting& nesting, const char* text, std::size_t
       carried_escape = first >> 63;
       backslashes &= ~(first | first << 1);
     }
-    Word quoted = byte_mask<kBlock>(text, '"') & ~escaped;
-    for (std::size_t shift = 1; shift < kBlock; shift *= 2) quoted ^= quoted << shift;
-    quoted ^= in_string;
+    const Word quoted = prefix_parity(byte_mask<kBlock>(text, '"') & ~escaped) ^ in_string;
     in_string = -(quoted >> 63);
     depth += std::popcount((byte_mask<kBlock>(text, '[') | byte_mask<kBlock>(text, '{')) & ~quoted);
     depth -= std::popcount((byte_mask<kBlock>(text, ']') | byte_mask<kBlock>(text, '}')) & ~quoted);

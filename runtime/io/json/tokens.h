@@ -6,6 +6,8 @@
 #include <memory>
 #include <string_view>
 
+#include "runtime/io/text/lines.h"
+
 namespace simdjson::internal {
 class dom_parser_implementation;
 }
@@ -21,9 +23,6 @@ inline constexpr const char* kBadEscape = "a string holds an invalid escape";
 /// Points at the offset of a token's first byte. The next token is `token + 1`.
 using Token = const std::uint32_t*;
 
-inline bool is_line_end(char c) {
-  return c == '\n' || c == '\r';
-}
 inline bool is_space(char c) {
   return c == ' ' || c == '\t' || is_line_end(c);
 }

@@ -8,31 +8,43 @@
 
 namespace pipec::rt {
 
+template <typename Answer>
+Answer FileSet::ask(std::size_t file, const std::function<Answer(FileScan&)>& question) const {
+  const std::string answer = decide([&](bool /*repeated*/) {
+    const Demand everything;
+    DiscardingSink no_rows;
+    ScanOutput output = {everything, no_rows};
+    PieceScan no_piece = scan({file, 0, 0}, output);
+    WireWriter wire;
+    no_piece.with_file([&] { wire.plain(question(no_piece)); });
+    return wire.take();
+  });
+  return WireReader(answer).plain<Answer>();
+}
+
 void FileSet::plan(std::vector<SourceFile> files, std::int64_t partitions) {
   const FileFormat::Layout layout = settings_.format->layout();
   files_ = std::move(files);
   known_lines_ = std::make_unique<KnownLines[]>(files_.size());
-  shares_ = share_out(files_, layout, partitions);
+  const FileFormat::Measures measures = measure_largest();
+  shares_ = share_out(files_, layout, partitions, measures.indivisible_bytes);
   settings_.has_spare_threads =
       2 * std::ssize(shares_) <= thread_count() * rank_count() && thread_count() > 1;
-  estimated_bytes_ = estimate_bytes();
+  double bytes = 0;
+  for (const SourceFile& file : files_) bytes += static_cast<double>(unpacked_size(file, layout));
+  estimated_bytes_ = static_cast<std::int64_t>(std::min(bytes * measures.expansion, 0x1p62));
 }
 
-std::int64_t FileSet::estimate_bytes() const {
-  const FileFormat::Layout layout = settings_.format->layout();
-  std::int64_t total = 0;
-  for (const SourceFile& file : files_) total += unpacked_size(file, layout);
-  if (layout != FileFormat::Layout::kBinary || total == 0) return total;
-
-  // The largest file speaks for all. If it is damaged, that shows when it is read.
-  const auto largest = std::ranges::max_element(files_, {}, &SourceFile::size);
-  std::int64_t of_largest = largest->size;
+/// The largest file speaks for all. If it is damaged, that shows when it is read.
+FileFormat::Measures FileSet::measure_largest() const {
+  FileFormat::Measures measures;
+  if (settings_.format->layout() != FileFormat::Layout::kBinary || files_.empty()) return measures;
+  const std::size_t largest = std::ranges::max_element(files_, {}, &SourceFile::size) - files_.begin();
   try_to([&] {
-    of_largest =
-        ask(largest - files_.begin(), [&](FileScan& scan) { return settings_.format->bytes_of_rows(scan); });
+    measures =
+        ask<FileFormat::Measures>(largest, [&](FileScan& scan) { return settings_.format->measure(scan); });
   });
-  return static_cast<std::int64_t>(
-      std::min<__int128>(__int128{total} * of_largest / largest->size, INT64_MAX / 2));
+  return measures;
 }
 
 bool FileSet::read(FilePiece piece, ScanOutput& output) const {
@@ -47,20 +59,9 @@ bool FileSet::review(std::span<const std::string> findings) {
   std::vector<CutFinding> of_cuts;
   for (const std::string& finding : findings) of_cuts.push_back(WireReader(finding).plain<CutFinding>());
   return known_cuts_.review(std::move(of_cuts), [&](Cut cut) {
-    return ask(cut.file,
-               [&](FileScan& scan) { return settings_.format->row_starts_at(scan, cut.position); }) != 0;
+    return ask<bool>(cut.file,
+                     [&](FileScan& scan) { return settings_.format->row_starts_at(scan, cut.position); });
   });
-}
-
-std::int64_t FileSet::ask(std::size_t file, const std::function<std::int64_t(FileScan&)>& question) const {
-  const std::string answer = decide([&](bool /*repeated*/) {
-    const Demand everything;
-    DiscardingSink no_rows;
-    ScanOutput output = {everything, no_rows};
-    PieceScan no_piece = scan({file, 0, 0}, output);
-    return WireWriter().number(no_piece.with_file([&] { return question(no_piece); })).take();
-  });
-  return WireReader(answer).number();
 }
 
 PieceScan FileSet::scan(FilePiece piece, ScanOutput& output) const {

@@ -30,8 +30,9 @@ class FileSet {
 
  private:
   /// Collective. One rank asks the format about a file.
-  std::int64_t ask(std::size_t file, const std::function<std::int64_t(FileScan&)>& question) const;
-  std::int64_t estimate_bytes() const;
+  template <typename Answer>
+  Answer ask(std::size_t file, const std::function<Answer(FileScan&)>& question) const;
+  FileFormat::Measures measure_largest() const;
   PieceScan scan(FilePiece piece, ScanOutput& output) const;
 
   ScanSettings settings_;

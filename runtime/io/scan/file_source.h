@@ -35,13 +35,19 @@ class FileFormat {
     kBinary,     // Cut anywhere, and never decompressed. A position is a row's number, from 0.
   };
 
+  /// What a file tells of itself before it is read.
+  struct Measures {
+    double expansion = 1;                // About how many bytes its rows take in memory, for each of its own.
+    std::int64_t indivisible_bytes = 1;  // Of the largest group of rows that one task must read.
+  };
+
   virtual ~FileFormat() = default;
   virtual Layout layout() const { return Layout::kText; }
   /// Pushes the rows that belong to the scan's piece. Called on many workers at once. Gives false if the sink
   /// stopped. Where a file turns out not to be divisible, the piece that begins at 0 reads all of it.
   virtual bool read(FileScan& scan) const = 0;
-  /// For kBinary: about how many bytes the rows of the scan's whole file take in memory.
-  virtual std::int64_t bytes_of_rows(FileScan& scan) const { return scan.file().size; }
+  /// For kBinary.
+  virtual Measures measure(FileScan& /*scan*/) const { return {}; }
   /// Finds out what a piece has assumed.
   virtual bool row_starts_at(FileScan& /*scan*/, std::int64_t /*line_start*/) const { return true; }
 };

@@ -31,18 +31,18 @@ PieceScan::PieceScan(const ScanSettings& settings, const SourceFile& file, FileP
 
 bool PieceScan::run() {
   if (folders_.fail_a_condition(output_.demand)) return true;
-  const bool wants_more = with_file([&] { return settings_.format->read(*this); }) != 0;
+  bool wants_more = false;
+  with_file([&] { wants_more = settings_.format->read(*this); });
   if (wants_more) count_input_bytes(piece_.end - piece_.begin);
   return wants_more && !rejects_stopped_;
 }
 
-std::int64_t PieceScan::with_file(const std::function<std::int64_t()>& work) {
+void PieceScan::with_file(const std::function<void()>& work) {
   input_ = open_source_file(file_);
   input_->check_unchanged();
   try {
-    const std::int64_t result = work();
+    work();
     input_->check_unchanged();
-    return result;
   } catch (const RowTooLong& row) {
     fail(row.position, fmt::format("the row is longer than the limit of {} MiB", kMaxRowBytes >> 20),
          "check that the file is text, with line ends, and that no quote is left open");

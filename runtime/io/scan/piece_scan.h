@@ -54,7 +54,7 @@ class PieceScan final : public FileScan {
   /// Gives false if a sink stopped.
   bool run();
   /// Opens the file for the format's work, and explains its failures.
-  std::int64_t with_file(const std::function<std::int64_t()>& work);
+  void with_file(const std::function<void()>& work);
 
   const FileInfo& file() const override { return file_; }
   std::int64_t begin() const override { return piece_.begin; }

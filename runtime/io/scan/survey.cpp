@@ -30,10 +30,11 @@ std::int64_t divide_rounding_up(__int128 number, std::int64_t divisor) {
   return static_cast<std::int64_t>((number + divisor - 1) / divisor);
 }
 
-std::int64_t automatic_partitions(std::int64_t total) {
+std::int64_t automatic_partitions(std::int64_t total, std::int64_t indivisible_bytes) {
   const std::int64_t size =
       std::clamp(divide_rounding_up(total, kUsualPartitions), kSmallestPartition, kLargestPartition);
-  return std::clamp<std::int64_t>(divide_rounding_up(total, size), 1, kMostPartitions);
+  return std::clamp<std::int64_t>(divide_rounding_up(total, std::max(size, indivisible_bytes)), 1,
+                                  kMostPartitions);
 }
 
 }  // namespace
@@ -87,7 +88,7 @@ std::int64_t unpacked_size(const FileInfo& file, Layout layout) {
 }
 
 std::vector<std::vector<FilePiece>> share_out(const std::vector<SourceFile>& files, Layout layout,
-                                              std::int64_t partitions) {
+                                              std::int64_t partitions, std::int64_t indivisible_bytes) {
   // The files are laid end to end, each as long as its cost, and that line is cut evenly. With a count of the
   // user's, opening is left out, so that every cut falls within the bytes.
   const bool is_automatic = partitions == kAutomatic;
@@ -96,7 +97,7 @@ std::vector<std::vector<FilePiece>> share_out(const std::vector<SourceFile>& fil
   };
   std::int64_t total = 0;
   for (const SourceFile& file : files) total += cost_of(file);
-  if (is_automatic) partitions = automatic_partitions(total);
+  if (is_automatic) partitions = automatic_partitions(total, indivisible_bytes);
 
   std::vector<std::vector<FilePiece>> shares(partitions);
   std::int64_t start = 0;

@@ -33,8 +33,8 @@ struct FilePiece {
 std::int64_t unpacked_size(const FileInfo& file, FileFormat::Layout layout);
 
 /// Cuts large files and packs small ones into about equal partitions, in order. `partitions` may be
-/// kAutomatic.
+/// kAutomatic, and then they are not much smaller than `indivisible_bytes`, which would leave many empty.
 std::vector<std::vector<FilePiece>> share_out(const std::vector<SourceFile>& files, FileFormat::Layout layout,
-                                              std::int64_t partitions);
+                                              std::int64_t partitions, std::int64_t indivisible_bytes);
 
 }  // namespace pipec::rt

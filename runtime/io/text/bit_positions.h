@@ -15,6 +15,12 @@
 
 namespace pipec::rt {
 
+/// Each bit becomes the parity of the bits up to it.
+PIPE_INLINE Word prefix_parity(Word bits) {
+  for (int shift = 1; shift < 64; shift *= 2) bits ^= bits << shift;
+  return bits;
+}
+
 template <int Stride>
 [[gnu::always_inline]] inline std::uint32_t* append_bit_positions(std::uint32_t* out, std::uint32_t base,
                                                                   Word bits) {

@@ -8,6 +8,10 @@
 
 namespace pipec::rt {
 
+inline bool is_line_end(char byte) {
+  return byte == '\n' || byte == '\r';
+}
+
 /// Removes up to `capacity` lines from the front of `text` and gives them, without their ends.
 std::size_t cut_lines(std::string_view& text, std::string_view* lines, std::size_t capacity);
 

@@ -84,7 +84,7 @@ parquet::ReaderProperties properties_for(std::int64_t size, arrow::MemoryPool* p
   properties.set_page_checksum_verification(true);
   const auto longest = static_cast<std::int32_t>(std::clamp<std::int64_t>(size, 1, INT32_MAX));
   properties.set_thrift_string_size_limit(longest);
-  properties.set_thrift_container_size_limit(longest);
+  properties.set_thrift_container_size_limit(std::min(longest, parquet::kDefaultThriftContainerSizeLimit));
   return properties;
 }
 

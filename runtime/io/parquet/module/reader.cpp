@@ -7,6 +7,7 @@
 #include <cstring>
 #include <list>
 #include <mutex>
+#include <ranges>
 
 #include "runtime/io/parquet/module/assembly.h"
 #include "runtime/io/parquet/module/module.h"
@@ -145,11 +146,18 @@ class ParquetFormat : public FileFormat {
     }
   }
 
-  std::int64_t bytes_of_rows(FileScan& scan) const override {
-    constexpr std::int64_t kMostRows = std::int64_t{1} << 40;
+  Measures measure(FileScan& scan) const override {
     try {
-      const std::int64_t rows = std::clamp<std::int64_t>(contents_of(scan)->footer->num_rows(), 0, kMostRows);
-      return std::max(scan.file().size, rows * scan.row_type()->words * std::int64_t{sizeof(Word)});
+      const std::shared_ptr<const Contents> contents = contents_of(scan);
+      const double words = static_cast<double>(contents->footer->num_rows()) * scan.row_type()->words;
+      Measures measures = {.expansion =
+                               std::max(1.0, words * sizeof(Word) / static_cast<double>(scan.file().size))};
+      std::int64_t end = scan.file().size;
+      for (const Contents::Group& group : std::views::reverse(contents->groups)) {
+        measures.indivisible_bytes = std::max(measures.indivisible_bytes, end - group.first_byte);
+        end = group.first_byte;
+      }
+      return measures;
     } catch (const parquet::ParquetException& cause) {
       fail_unreadable(scan.file(), cause);
     }
