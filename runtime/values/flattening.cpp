@@ -23,7 +23,9 @@ std::size_t bytes_behind(const Type* type, const List& reference) {
 }
 
 struct Measurer {
-  void text(const String& text) { size += whole_words(text.size_and_flags & (String::kLongBit - 1)) & mask_if_long(text); }
+  void text(const String& text) {
+    size += whole_words(text.size_and_flags & (String::kLongBit - 1)) & mask_if_long(text);
+  }
   void other(const Type* type, const List& reference) { size += size_behind(type, reference); }
 
   static std::size_t size_behind(const Type* type, const List& reference) {
@@ -64,7 +66,9 @@ struct Flattener {
 };
 
 struct Relocator {
-  static void* moved(void* data, Word distance) { return reinterpret_cast<void*>(reinterpret_cast<Word>(data) + distance); }
+  static void* moved(void* data, Word distance) {
+    return reinterpret_cast<void*>(reinterpret_cast<Word>(data) + distance);
+  }
 
   void text(String& text) const { text.data = moved(text.data, distance & mask_if_long(text)); }
 

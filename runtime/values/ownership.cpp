@@ -41,7 +41,9 @@ struct Releaser {
 /// Copies what is borrowed, and with `kUnshare` also what is shared.
 template <bool kUnshare>
 struct Detacher {
-  static bool needs_copy(const Reference& reference) { return kUnshare ? !is_unshared(reference) : !reference.is_owned(); }
+  static bool needs_copy(const Reference& reference) {
+    return kUnshare ? !is_unshared(reference) : !reference.is_owned();
+  }
 
   static void text(String& text) {
     if (!text.is_inline() && needs_copy(text)) release_string(std::exchange(text, make_string(text.view())));

@@ -1,5 +1,5 @@
-// Walking the References within values. A visitor has `text(String&)`, which is given inline Strings too, so that it
-// need not branch on them, and `other(const Type*, List&)` for Lists, Maps, Sets and RDDs.
+// Walking the References within values. A visitor has `text(String&)`, which is given inline Strings too, so
+// that it need not branch on them, and `other(const Type*, List&)` for Lists, Maps, Sets and RDDs.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,8 @@
 namespace pipec::rt {
 
 /// Visits each Reference that lies directly in the values.
-[[gnu::always_inline]] inline void for_each_reference(const Type* type, const Word* values, std::size_t count, auto&& visitor) {
+[[gnu::always_inline]] inline void for_each_reference(const Type* type, const Word* values, std::size_t count,
+                                                      auto&& visitor) {
   if (type->is_plain()) return;
   auto* value = const_cast<Word*>(values);
   if (type->kind == Kind::kString) {
