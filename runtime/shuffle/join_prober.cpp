@@ -122,12 +122,7 @@ bool JoinProber::flush() {
     const Word* const absent = absent_.data();
     for (std::size_t i = 0; i < count; ++i) (first - 1)[i * stride] = static_cast<Word>(sources[i] != absent);
   }
-  try {
-    return sink_.push({rows_.data(), count});
-  } catch (const RowError& error) {
-    // Its index names a joined row, which the probed side's source must not take for its own.
-    throw JobError(error);
-  }
+  return push_without_origin(sink_, {rows_.data(), count});
 }
 
 }  // namespace pipec::rt

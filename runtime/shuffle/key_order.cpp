@@ -6,6 +6,8 @@
 
 #include "runtime/values/string_digits.h"
 
+#include "runtime/values/vector_dispatch.h"
+
 namespace pipec::rt {
 namespace {
 
@@ -32,6 +34,12 @@ Word leaf_digit(const Type* type, const Word* value, std::size_t byte) {
     default:
       return *value ^ kSignBit;
   }
+}
+
+PIPE_VECTORIZED bool falls_anywhere(const Word* digits, std::size_t count) {
+  Word falls = 0;
+  for (std::size_t i = 1; i < count; ++i) falls |= static_cast<Word>(digits[i - 1] > digits[i]);
+  return falls != 0;
 }
 
 }  // namespace
@@ -85,9 +93,9 @@ bool KeyOrder::is_sorted(Batch rows, std::size_t row_words) const {
   for (std::size_t done = 0; done + 1 < rows.count; done += kStep) {
     const Batch part = {rows.rows + done * row_words, std::min(kStep + 1, rows.count - done)};
     if (!compares_all) digits(first(), part, row_words, nullptr, leading.data());
-    for (std::size_t i = 1; i < part.count; ++i) {
-      if (leading[i - 1] > leading[i]) return false;
-      if (ties_are_equal || leading[i - 1] < leading[i]) continue;
+    if (falls_anywhere(leading.data(), part.count)) return false;
+    for (std::size_t i = 1; i < part.count && !ties_are_equal; ++i) {
+      if (leading[i - 1] < leading[i]) continue;
       if (compare(part.rows + (i - 1) * row_words, part.rows + i * row_words) > 0) return false;
     }
   }

@@ -60,11 +60,7 @@ class PairBatch {
   }
 
   bool flush() {
-    try {
-      return count_ == 0 || sink_.push({pairs_.data(), std::exchange(count_, 0)});
-    } catch (const RowError& error) {
-      throw JobError(error);  // A pair comes from no one line of a file.
-    }
+    return count_ == 0 || push_without_origin(sink_, {pairs_.data(), std::exchange(count_, 0)});
   }
 
  private:

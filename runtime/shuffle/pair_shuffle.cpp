@@ -5,9 +5,9 @@
 #include <tuple>
 #include <utility>
 
+#include "runtime/memory/strided.h"
 #include "runtime/schedule/jobs.h"
 #include "runtime/shuffle/value_bundler.h"
-#include "runtime/shuffle/word_copy.h"
 
 namespace pipec::rt {
 namespace {
@@ -27,8 +27,7 @@ class PairWriter final : public MapWriter {
     if (given_words_ == written_words_) return scatter_.push(batch);
     keys_.resize(kBatchRows * written_words_);
     return for_each_slice(batch, given_words_, [&](KeyedRows rows) {
-      gather_words(keys_.data(), written_words_, rows.count, written_words_,
-                   [rows](std::size_t i) { return rows[i]; });
+      copy_strided({keys_.data(), written_words_}, {rows.first, rows.stride}, rows.count, written_words_);
       return scatter_.push({keys_.data(), rows.count});
     });
   }

@@ -5,27 +5,11 @@
 #include <utility>
 
 #include "runtime/schedule/interrupt.h"
+#include "runtime/shuffle/sink_of.h"
 #include "runtime/values/vector_dispatch.h"
 
 namespace pipec::rt {
 namespace {
-
-class SliceSink final : public RowSink {
- public:
-  SliceSink(std::size_t stride, const std::function<void(KeyedRows)>& visit)
-      : stride_(stride), visit_(visit) {}
-
-  bool push(Batch batch) override {
-    return for_each_slice(batch, stride_, [&](KeyedRows rows) {
-      visit_(rows);
-      return true;
-    });
-  }
-
- private:
-  std::size_t stride_;
-  const std::function<void(KeyedRows)>& visit_;
-};
 
 PIPE_VECTORIZED void pick_buckets(Radix radix, const KeyHash* hashes, std::size_t count,
                                   std::uint32_t* buckets) {
@@ -97,7 +81,12 @@ bool Pile::Part::read(RowSink& sink) const {
 }
 
 void Pile::Part::for_each(const std::function<void(KeyedRows)>& visit) const {
-  SliceSink sink(type()->words, visit);
+  SinkOf sink([&, stride = type()->words](Batch batch) {
+    return for_each_slice(batch, stride, [&](KeyedRows rows) {
+      visit(rows);
+      return true;
+    });
+  });
   read(sink);
 }
 

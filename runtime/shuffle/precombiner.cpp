@@ -12,8 +12,9 @@ namespace {
 
 /// Where it decides how a fold is grouped, the size of a table must be a constant.
 constexpr std::size_t kTableBytes = 6 << 20;
-/// Past this, two passes in cache beat one through a table in main memory.
 constexpr std::size_t kExactTableBytes = 96 << 20;
+/// Past this, two passes in cache beat one through a table in main memory, unless most rows have a few keys.
+constexpr std::size_t kQuickTableBytes = 16 << 20;
 /// A table of fewer keys is cheap whatever its hit rate.
 constexpr std::size_t kFewKeys = 8192;
 /// Below this, folding costs more than it saves.
@@ -142,7 +143,7 @@ void Precombiner::review_table() {
 
   const HitRate now{static_cast<double>(keys + mark_.keys) / 2,
                     1 - static_cast<double>(keys - mark_.keys) / static_cast<double>(rows_ - mark_.rows)};
-  const std::size_t key_limit = byte_limit_ * keys / bytes;
+  const std::size_t key_limit = std::min(byte_limit_, kQuickTableBytes) * keys / bytes;
   const bool looks_hopeless = phase() == 0 && now.foretell(last_hit_rate_, key_limit) < kPromisingHitRate;
   if (states_hoard_ || (now.rate < kWorthwhileHitRate && (is_full || looks_hopeless))) {
     next_phase();

@@ -37,11 +37,8 @@ bool PresortedInput::read(int partition, Task& task, RowSink& sink) const {
     const bool is_early = partition > 0 && order_.compare(rows.rows, last_key(partition - 1)) <= 0;
     const bool is_late = order_.compare(rows.rows + (rows.count - 1) * words, last_key(partition)) > 0;
     if (is_early || is_late || !check.push(rows)) fail_as_changed();
-    try {
-      return wants_more = sink.push(rows);
-    } catch (const RowError& error) {
-      throw JobError(error);  // As after any sort, a row has no line of a file.
-    }
+    wants_more = push_without_origin(sink, rows);
+    return wants_more;
   };
 
   SinkOf own_rows([&](Batch rows) {

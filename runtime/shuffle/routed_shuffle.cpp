@@ -4,7 +4,7 @@
 #include <array>
 #include <utility>
 
-#include "runtime/shuffle/word_copy.h"
+#include "runtime/memory/strided.h"
 
 namespace pipec::rt {
 
@@ -22,8 +22,8 @@ bool RoutedWriter::push(Batch batch) {
     Batch part = {batch.rows + done * row_words_, std::min(kBatchRows, batch.count - done)};
     router_(part, buckets.data());
     if (!kept_rows_.empty()) {
-      gather_words(kept_rows_.data(), kept_words_, part.count, kept_words_,
-                   [&](std::size_t i) { return part.rows + (i + 1) * row_words_ - kept_words_; });
+      copy_strided({kept_rows_.data(), kept_words_}, {part.rows + (row_words_ - kept_words_), row_words_},
+                   part.count, kept_words_);
       part.rows = kept_rows_.data();
     }
     writer_.scatter(part, buckets.data());

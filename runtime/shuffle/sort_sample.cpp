@@ -36,6 +36,14 @@ void decode(std::string_view message, RowArray& keys) {
   decode_whole(keys.type(), message)->read({0, 1}, keys);
 }
 
+/// Of a value, only what it points to matters, for its size.
+Demand keys_and_sizes(const Type* pair) {
+  Demand demand = {.used_leaves = std::string(pair->parts[0]->leaves.size(), '1')};
+  for (const Type::Leaf& leaf : pair->parts[1]->leaves)
+    demand.used_leaves += leaf.type->is_reference() ? '1' : '0';
+  return demand;
+}
+
 std::string summarize(Node& input, int partition, Task& task, const KeyOrder& order,
                       KeySampler::Limits limits) {
   KeySampler sampler(order.key(), input.row_type, limits);
@@ -46,7 +54,7 @@ std::string summarize(Node& input, int partition, Task& task, const KeyOrder& or
     check.push(batch);
     return sampler.push(batch);
   });
-  task.read(input, partition, Demand(), watcher);
+  task.read(input, partition, keys_and_sizes(input.row_type), watcher);
 
   ends.push(check.last_key().rows());
   const std::string encoded_ends = check.holds() ? encode(ends) : "";
