@@ -66,12 +66,12 @@ Precombiner::Precombiner(const Aggregation& aggregation, Radix radix)
 bool Precombiner::push(Batch batch) {
   const std::size_t stride = aggregation_.input->words;
   for (std::size_t done = 0; done < batch.count;) {
-    const std::size_t count = std::min({batch.count - done, kBatchRows, kReviewRows - rows_ % kReviewRows});
+    const std::size_t count = std::min({batch.count - done, kBatchRows, next_review_ - rows_});
     const KeyedRows rows{batch.rows + done * stride, stride, count};
     table_ ? table_->add(rows) : write_raw(rows);
     done += count;
     rows_ += count;
-    if (rows_ % kReviewRows == 0) table_ ? review_table() : review_raw_rows();
+    if (rows_ == next_review_) review();
   }
   return true;
 }
@@ -123,6 +123,7 @@ void Precombiner::write_raw(KeyedRows rows) {
 /// States that hold Lists or Maps grow, so they are measured, but too seldom to cost more than the rows do.
 std::size_t Precombiner::table_bytes() {
   if (!aggregation_.state->is_plain() && rows_ >= next_measure_) {
+    constexpr std::size_t kRowsPerKey = 4;
     constexpr std::size_t kBytesPerRow = 64;
     state_bytes_ = table_->measure_states();
     // A long key is a cost of each raw row that folding saves.
@@ -130,9 +131,18 @@ std::size_t Precombiner::table_bytes() {
     const std::size_t row_bytes = (aggregation_.input->words - aggregation_.key->words) * sizeof(Word) +
                                   keys.heap_bytes() / keys.size();
     states_hoard_ = state_bytes_ > (rows_ - table_start_) * row_bytes * 3 / 4;
-    next_measure_ = rows_ + table_->keys().size() + std::min(state_bytes_, byte_limit_) / kBytesPerRow;
+    next_measure_ = rows_ + kRowsPerKey * keys.size() + std::min(state_bytes_, byte_limit_) / kBytesPerRow;
   }
   return table_->keys().bytes() + state_bytes_;
+}
+
+/// Large keys are reviewed more often, so that they cannot outgrow the table by much.
+void Precombiner::review() {
+  constexpr std::size_t kMostRows = 4096;
+  constexpr std::size_t kMostKeyBytes = kTableBytes / 4;
+  const std::size_t key_bytes = table_ ? table_->keys().bytes() / table_->keys().size() : 1;
+  next_review_ += std::clamp(kMostKeyBytes / key_bytes, kBatchRows, kMostRows);
+  table_ ? review_table() : review_raw_rows();
 }
 
 void Precombiner::review_table() {

@@ -38,9 +38,8 @@ class NoveltySketch {
 ///   2. states, until a table fills with little gain;
 ///   3. raw rows.
 ///
-/// A table that fills with good gain is written and begun again. Every choice is made at a multiple of
-/// kReviewRows, from the rows alone, unless the aggregation is exact: then the table may grow as memory
-/// allows.
+/// A table that fills with good gain is written and begun again. Every choice is made from the rows alone,
+/// wherever batches end, unless the aggregation is exact: then the table may grow as memory allows.
 class Precombiner final : public MapWriter {
  public:
   Precombiner(const Aggregation& aggregation, Radix radix);
@@ -49,7 +48,6 @@ class Precombiner final : public MapWriter {
   MapOutput finish() override;
 
  private:
-  static constexpr std::size_t kReviewRows = 4096;
   static constexpr std::size_t kPhases = 4;
 
   struct HitRate {
@@ -65,6 +63,7 @@ class Precombiner final : public MapWriter {
   void next_phase();
   void write_table();
   void write_raw(KeyedRows rows);
+  void review();
   void review_table();
   void review_raw_rows();
   std::size_t table_bytes();
@@ -78,6 +77,7 @@ class Precombiner final : public MapWriter {
   std::optional<NoveltySketch> sketch_;
 
   std::size_t rows_ = 0;
+  std::size_t next_review_ = kBatchRows;
   struct {
     std::size_t rows = 0;
     std::size_t keys = 0;
