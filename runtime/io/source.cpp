@@ -2,11 +2,12 @@
 
 #include "runtime/io/support.h"
 #include "runtime/schedule/jobs.h"
+#include "runtime/schedule/outside_rows.h"
 
 namespace pipec::rt {
 namespace {
 
-class SourceNode final : public Node {
+class SourceNode final : public Node, public OutsideRows {
  public:
   SourceNode(std::string label, const Type* row_type, std::unique_ptr<Source> source, Site site)
       : Node(std::move(label), row_type, {}, site), source_(std::move(source)) {}

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <utility>
 
+#include "runtime/memory/extents.h"
 #include "runtime/values/vector_dispatch.h"
 
 namespace pipec::rt {
@@ -141,7 +142,8 @@ void Precombiner::review() {
   constexpr std::size_t kMostRows = 4096;
   constexpr std::size_t kMostKeyBytes = kTableBytes / 4;
   const std::size_t key_bytes = table_ ? table_->keys().bytes() / table_->keys().size() : 1;
-  next_review_ += std::clamp(kMostKeyBytes / key_bytes, kBatchRows, kMostRows);
+  next_review_ =
+      std::min(round_up(rows_ + 1, kMostRows), rows_ + std::max(kMostKeyBytes / key_bytes, kBatchRows));
   table_ ? review_table() : review_raw_rows();
 }
 

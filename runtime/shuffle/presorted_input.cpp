@@ -7,15 +7,6 @@
 #include "runtime/shuffle/sink_of.h"
 
 namespace pipec::rt {
-namespace {
-
-[[noreturn]] void fail_as_changed() {
-  JobError error("the input of this sort was in order when it was sampled, and has changed since");
-  error.notes.emplace_back("hint: `cache()` it, so that it is read once");
-  throw error;
-}
-
-}  // namespace
 
 PresortedInput::PresortedInput(NodePtr pairs, const KeyOrder& order, const RowArray& ends)
     : pairs_(std::move(pairs)), order_(order), ends_(order.key()) {
@@ -36,7 +27,9 @@ bool PresortedInput::read(int partition, Task& task, RowSink& sink) const {
     if (rows.count == 0) return true;
     const bool is_early = partition > 0 && order_.compare(rows.rows, last_key(partition - 1)) <= 0;
     const bool is_late = order_.compare(rows.rows + (rows.count - 1) * words, last_key(partition)) > 0;
-    if (is_early || is_late || !check.push(rows)) fail_as_changed();
+    if (is_early || is_late || !check.push(rows)) {
+      throw JobError("the input of this sort changed while the job was reading it");
+    }
     wants_more = push_without_origin(sink, rows);
     return wants_more;
   };

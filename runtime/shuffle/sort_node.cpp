@@ -7,6 +7,7 @@
 
 #include "runtime/abi/entry_points.h"
 #include "runtime/schedule/jobs.h"
+#include "runtime/schedule/outside_rows.h"
 #include "runtime/shuffle/keyed_node.h"
 #include "runtime/shuffle/least_rows.h"
 #include "runtime/shuffle/presorted_input.h"
@@ -41,7 +42,8 @@ class SortNode final : public Node {
       shuffle_.reset();
     }
     const SortSample sample = SortSample::of_all_rows(*input, order_, size);
-    if (wanted_partitions_ == kAutomatic && sample.bytes() >= kLargeInput && sample.is_presorted()) {
+    if (wanted_partitions_ == kAutomatic && sample.bytes() >= kLargeInput && sample.is_presorted() &&
+        !stems_from_outside(*input)) {
       partitions = presorted_.emplace(input, order_, sample.ends()).partitions();
     } else {
       plan_shuffle(input, sample);

@@ -7,6 +7,7 @@
 #include "runtime/io/text/lines.h"
 #include "runtime/io/text/text_window.h"
 #include "runtime/schedule/node.h"
+#include "runtime/schedule/outside_rows.h"
 #include "runtime/schedule/row_origin.h"
 #include "runtime/values/value_ops.h"
 
@@ -87,7 +88,7 @@ class Conversation : public RowSink {
   bool is_wanted_ = true;
 };
 
-class PipeNode final : public Node {
+class PipeNode final : public Node, public OutsideRows {
  public:
   PipeNode(const NodePtr& parent, std::vector<std::string> command, Site site)
       : Node("pipe", Type::of(Kind::kString), {parent}, site), command_(std::move(command)) {}
