@@ -34,6 +34,10 @@ class RecoveryTest(ClusterTest):
             for point in ["look", "looked"]:
                 self.survive("sort_and_save", f"0:{point}:{visit}")
 
+    def test_a_rank_dies_while_parts_are_joined_or_cuts_are_reviewed(self) -> None:
+        for kills in ["0:look:2", "0:looked:2", "1:task:4", "0:looked:6", "0:look:7"]:
+            self.survive("single_files", kills, launched(3))
+
     def test_the_printing_rank_dies(self) -> None:
         for kills in ["0:print:50000", "0:print:80010", "0:round:2,1:round:4", "0:exit:1"]:
             self.survive("printing", kills)

@@ -198,7 +198,7 @@ void SaveTarget::commit_folder(const std::vector<std::string>& parts) {
   const std::vector<std::string> folders = folders_above(parts);
   std::vector<std::string> written = parts;
   written.insert(written.end(), folders.begin(), folders.end());
-  written.emplace_back(kSuccessName);
+  // _SUCCESS is only a name, which its folder holds.
   for_each_overlapped(
       written, [&](const std::string& path) { files_.sync(join_path(staged_, path)); },
       /*steps_per_thread=*/4);
