@@ -31,16 +31,10 @@ inline Word hash_word(Word word, Word seed = 0) {
   return hash_inline_string(word, 0, seed);
 }
 
-[[gnu::pure]] Word hash_long_text(const char* bytes, std::size_t size);
-
 inline Word hash_string(const String& text, Word seed = 0) {
   if (text.is_inline())
     return hash_inline_string(reinterpret_cast<Word>(text.data), text.size_and_flags, seed);
   const char* bytes = static_cast<const char*>(text.data);
-  // Each step below waits for the one before.
-  constexpr std::size_t kLongText = 160;
-  if (text.size() > kLongText) [[unlikely]]
-    return hash_word(hash_long_text(bytes, text.size()), seed);
   const char* last = bytes + text.size() - 16;
   seed = hash_word(text.size(), seed);
   for (; bytes < last; bytes += 16) seed = hash_inline_string(load_word(bytes), load_word(bytes + 8), seed);
