@@ -36,8 +36,13 @@ class Case {
   bool is_test() const { return fs::exists(expected_) || !all("command").empty(); }
 
   void run(RunnerFlags flags) const {
-    if (read_file(program_).contains("$DATA") && !fs::exists(std::getenv("DATA"))) {
+    constexpr bool kIsSanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
+    const std::string source = read_file(program_);
+    if (source.contains("$DATA") && !fs::exists(std::getenv("DATA"))) {
       GTEST_SKIP() << "it reads real files, and $DATA does not exist";
+    }
+    if (kIsSanitized && (source.contains("$PIPEC build") || source.contains("ulimit -v"))) {
+      GTEST_SKIP() << "a sanitizer is not linked into built jobs, and needs unlimited address space";
     }
     for (const std::string& command : commands(flags)) {
       SCOPED_TRACE(fmt::format("pipec {} {}", command, program_.string()));
