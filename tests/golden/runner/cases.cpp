@@ -44,6 +44,9 @@ class Case {
     if (kIsSanitized && (source.contains("$PIPEC build") || source.contains("ulimit -v"))) {
       GTEST_SKIP() << "a sanitizer is not linked into built jobs, and needs unlimited address space";
     }
+    if (__has_feature(thread_sanitizer) && source.contains("recursion is too deep")) {
+      GTEST_SKIP() << "ThreadSanitizer's record of the calls overflows before the stack does";
+    }
     for (const std::string& command : commands(flags)) {
       SCOPED_TRACE(fmt::format("pipec {} {}", command, program_.string()));
       const Outcome outcome = execute(command);
