@@ -80,7 +80,7 @@ void limit_sorts(Module& module);
 /// Sends a field that is part of the sort key only as the key, and puts it back after the sort.
 void share_sort_keys(Module& module);
 
-/// Has a row loop take its input as columns where that may be a cache, which keeps them so. The runtime
+/// Has a row loop take its input as columns where that may be a cache or Parquet. The runtime
 /// converts whatever comes in the other form, so the choice only affects speed.
 void choose_columns(Module& module);
 
