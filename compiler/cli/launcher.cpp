@@ -92,8 +92,7 @@ class Attempt {
       const std::optional<int> status = mpirun_.status();
       mpirun_.forward_messages();
       if (status && *status != 0 && relay_.ranks_met() == 0) return fail("mpirun could not start the ranks");
-      const bool misses_rank = relay_.ranks_met() > 0 && relay_.ranks_met() < options_.ranks;
-      if (status || relay_.has_lost_rank() || (misses_rank && silence() > patience_)) return std::nullopt;
+      if (status || relay_.has_lost_rank() || is_start_overdue()) return std::nullopt;
       serve();
     }
     mpirun_.forward_input();
@@ -104,6 +103,12 @@ class Attempt {
   using Clock = std::chrono::steady_clock;
 
   Clock::duration silence() const { return Clock::now() - last_heard_; }
+
+  /// mpirun gets longer for the first rank than for the others. Once all are there, each times its own start.
+  bool is_start_overdue() const {
+    if (relay_.ranks_met() == options_.ranks) return false;
+    return silence() > (relay_.ranks_met() == 0 ? 10 * patience_ : patience_);
+  }
 
   void serve() {
     if (relay_.serve(wake_pipe[0], kPollMilliseconds)) last_heard_ = Clock::now();
