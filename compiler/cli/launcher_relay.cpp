@@ -169,12 +169,20 @@ bool Relay::print(int descriptor, std::int64_t& printed, std::int64_t offset, st
   if (offset > printed) return false;
   text.remove_prefix(std::min<std::size_t>(printed - offset, text.size()));
   printed += static_cast<std::int64_t>(text.size());
+  end_stage();
   const int error = rt::write_to_console(descriptor, text);
   if (error != 0 && descriptor == STDOUT_FILENO) {
     output_error_ = error;
     interrupt();
   }
   return true;
+}
+
+// Several ranks print only between stages. Their next frames of progress would say so too late.
+void Relay::end_stage() {
+  if (ranks_ == 1) return;
+  const std::scoped_lock lock(progress_mutex_);
+  for (Connection& connection : connections_) connection.progress.running = false;
 }
 
 void Relay::hang_up(Connection& connection) {

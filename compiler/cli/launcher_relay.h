@@ -62,6 +62,7 @@ class Relay {
   bool handle_frames(Connection& connection);
   bool handle(Connection& connection, const rt::LauncherFrame& frame, std::string_view text);
   bool print(int descriptor, std::int64_t& printed, std::int64_t offset, std::string_view text);
+  void end_stage();
   void hang_up(Connection& connection);
   void order(rt::LauncherOrder order);
 

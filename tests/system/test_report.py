@@ -20,7 +20,7 @@ fail("{MARKUP}")
 
 class Report(JobCase):
     def test_json_has_the_figures_of_all_ranks(self) -> None:
-        run = self.execute(self.command(JOB, "--ranks", "2", "--memory", "16M", "--report", "job.json"))
+        run = self.execute(self.command(JOB, "--ranks", "2", "--memory", "2M", "--report", "job.json"))
         report = json.loads((self.folder / "job.json").read_text())
 
         self.assertEqual((run.returncode, report["succeeded"], report["ranks"]), (1, False, 2))
