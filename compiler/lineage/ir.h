@@ -165,7 +165,7 @@ struct Function {
   Span site;
   Region region;
   std::vector<const rt::Type*> result_types;
-  bool is_cold = false;  // It is not worth optimising.
+  bool is_cold = false;                                             // It is not worth optimising.
   Effects effects = {.fails = true, .acts = true, .writes = true};  // See `summarize_effects`.
 };
 

@@ -40,9 +40,10 @@ void Lowerer::capture(Closure& closure, const std::vector<const typed::Variable*
     if (value.closure) closure.lambdas_within += 1 + value.closure->lambdas_within;
   }
   if (closure.lambdas_within > kMaxCapturedLambdas) {
-    throw CompileError(builder_.site, fmt::format("this uses more than {} lambdas, counting those that they use; "
-                                                  "make some a `fn`",
-                                                  kMaxCapturedLambdas));
+    throw CompileError(builder_.site,
+                       fmt::format("this uses more than {} lambdas, counting those that they use; "
+                                   "make some a `fn`",
+                                   kMaxCapturedLambdas));
   }
 }
 

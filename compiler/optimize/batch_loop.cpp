@@ -98,7 +98,8 @@ class BatchLoop {
   /// Of the chunk, and only those that may pass once they are listed.
   void for_each_row(const Visit& visit) {
     builder_.count(first_, end_, [&](Reg position) {
-      visit(passing_ ? builder_.read(Op::kLoad, int_type(), builder_.offset(*passing_, position, 1))[0] : position);
+      visit(passing_ ? builder_.read(Op::kLoad, int_type(), builder_.offset(*passing_, position, 1))[0]
+                     : position);
     });
   }
 
@@ -121,18 +122,19 @@ class BatchLoop {
   /// First each key's slot in the index, and then its entry.
   void prefetch(const Lookup& lookup) {
     const rt::Type* type = builder_.module.type_of(lookup.map);
-    builder_.branch(builder_.test(Op::kLess, {builder_.integer(kLargeMap), builder_.length(lookup.map)}), [&] {
-      builder_.count(builder_.integer(0), builder_.integer(2), [&](Reg stage) {
-        for_each_row([&](Reg index) {
-          write_slice(lookup.slice, index);
-          builder_.call(NativeCall("pipe_map_prefetch", {.writes = true})
-                            .type(type)
-                            .in(type, {lookup.map})
-                            .in(type->parts[0], lookup.key)
-                            .scalar(stage));
-        });
-      });
-    });
+    builder_.branch(builder_.test(Op::kLess, {builder_.integer(kLargeMap), builder_.length(lookup.map)}),
+                    [&] {
+                      builder_.count(builder_.integer(0), builder_.integer(2), [&](Reg stage) {
+                        for_each_row([&](Reg index) {
+                          write_slice(lookup.slice, index);
+                          builder_.call(NativeCall("pipe_map_prefetch", {.writes = true})
+                                            .type(type)
+                                            .in(type, {lookup.map})
+                                            .in(type->parts[0], lookup.key)
+                                            .scalar(stage));
+                        });
+                      });
+                    });
   }
 
   void write_slice(const RowSlice& slice, Reg index) {

@@ -81,8 +81,9 @@ BatchInput::BatchInput(Builder& builder, const Instruction& transform, Reg addre
 
 Reg BatchInput::load(Builder& builder, std::size_t leaf, Reg index) const {
   const rt::Type::Leaf& layout = type_->leaves[leaf];
-  const Reg address = columns_.empty() ? builder.offset(builder.offset(rows_, index, type_->words), layout.offset)
-                                       : builder.offset(columns_[leaf], index, layout.type->words);
+  const Reg address = columns_.empty()
+                          ? builder.offset(builder.offset(rows_, index, type_->words), layout.offset)
+                          : builder.offset(columns_[leaf], index, layout.type->words);
   return builder.read(Op::kLoad, layout.type, address)[0];
 }
 

@@ -18,8 +18,8 @@ class BatchInput {
   Regs columns_;
 };
 
-/// Replaces the parameters of a step with loads, each within the innermost branch that holds all its uses. A row
-/// that is turned away then costs no more of memory than what was tested.
+/// Replaces the parameters of a step with loads, each within the innermost branch that holds all its uses. A
+/// row that is turned away then costs no more of memory than what was tested.
 void load_parameters_late(Module& module, Region& step, const BatchInput& input, Reg index);
 
 }  // namespace pipec::ir

@@ -53,9 +53,7 @@ void share_sort_keys(Module& module) {
   for (Function& function : module.functions) {
     const Usage usage(function.region);
     walk_and_edit(function.region, [&](Instruction& sort) {
-      if (!calls_native(sort, {"pipe_rdd_sort"}) ||
-          usage.of(sort.operands[0]).uses.size() != 1)
-        return;
+      if (!calls_native(sort, {"pipe_rdd_sort"}) || usage.of(sort.operands[0]).uses.size() != 1) return;
       Instruction* keyed = usage.definition(sort.operands[0], Op::kTransform);
       if (Instruction* emit = keyed != nullptr ? only_emit(*keyed) : nullptr) share(module, *emit, sort);
     });

@@ -22,8 +22,8 @@ std::size_t weight_of(Op op) {
   return op == Op::kRetain || op == Op::kRelease || op == Op::kReserve ? kBranchWeight : 1;
 }
 
-/// Makes a closed block of some instructions. Where they left it for another, it now notes which, and the exit
-/// is taken after it.
+/// Makes a closed block of some instructions. Where they left it for another, it now notes which, and the
+/// exit is taken after it.
 void add_piece(Builder& builder, std::vector<Instruction> instructions) {
   Module& module = builder.module;
   Region region{.body = std::move(instructions)};

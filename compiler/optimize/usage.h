@@ -37,7 +37,8 @@ class Usage {
   /// The `op` that makes the instruction's first operand for it alone, and just as often as it runs.
   Instruction* only_producer(const Instruction& consumer, Op op) const;
   /// The same for a call to one of these natives.
-  Instruction* only_producer(const Instruction& consumer, std::initializer_list<std::string_view> natives) const;
+  Instruction* only_producer(const Instruction& consumer,
+                             std::initializer_list<std::string_view> natives) const;
   /// Whether a register is made anew each time that `result` is. If not, a loop may be reusing it.
   bool is_made_for(Reg reg, Reg result) const;
   /// The position of the last instruction within the one at `position`.
