@@ -36,6 +36,7 @@ class Case {
   bool is_test() const { return fs::exists(expected_) || !all("command").empty(); }
 
   void run(RunnerFlags flags) const {
+    // NOLINTNEXTLINE(misc-redundant-expression)
     constexpr bool kIsSanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
     const std::string source = read_file(program_);
     if (source.contains("$DATA") && !fs::exists(std::getenv("DATA"))) {
