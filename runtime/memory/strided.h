@@ -19,6 +19,7 @@ struct Strided {
 
 /// Copies `count` values of `words` words each.
 inline void copy_strided(Strided<Word> to, Strided<const Word> from, std::size_t count, std::size_t words) {
+  if (words == 0) return;  // Values of no words may lie nowhere.
   if (to.stride == words && from.stride == words) {
     std::copy_n(from.first, count * words, to.first);
     return;
