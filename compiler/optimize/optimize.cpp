@@ -11,14 +11,25 @@ struct Pass {
 };
 
 constexpr Pass kPlanningPasses[] = {
-    {simplify, false},          {inline_calls, false},  // `widen_sums` must see the same code with and
-                                                        // without the optional passes.
-    {simplify, false},          {widen_sums, false},     {fold_constants, true},
-    {summarize_effects, false}, {fuse_narrow, true},     {infer_lengths, true},
-    {fuse_lists, true},  // After `fuse_narrow`, which brings one operation's List to the next one's loop.
-    {stream_partitions, true},  // This and the next need a chain over a List to be one loop.
-    {combine_groups, true},     {filter_early, true},    {drop_unused_fields, true},
-    {limit_sorts, true},        {share_sort_keys, true}, {infer_remaining_lengths, true},
+    {simplify, false},
+    // `widen_sums` must see the same code with and without the optional passes.
+    {inline_calls, false},
+    {simplify, false},
+    {widen_sums, false},
+    {fold_constants, true},
+    {summarize_effects, false},
+    {fuse_narrow, true},
+    {infer_lengths, true},
+    // After `fuse_narrow`, which brings one operation's List to the next one's loop.
+    {fuse_lists, true},
+    // This and the next need a chain over a List to be one loop.
+    {stream_partitions, true},
+    {combine_groups, true},
+    {filter_early, true},
+    {drop_unused_fields, true},
+    {limit_sorts, true},
+    {share_sort_keys, true},
+    {infer_remaining_lengths, true},
 };
 
 }  // namespace
