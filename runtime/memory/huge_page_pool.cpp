@@ -11,7 +11,6 @@
 namespace pipec::rt {
 namespace {
 
-constexpr std::size_t kHugePage = 2 << 20;
 constexpr std::size_t kRegion = 128 << 20;
 
 void* pointer_to(std::size_t address) {

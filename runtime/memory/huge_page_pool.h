@@ -7,6 +7,8 @@
 
 namespace pipec::rt {
 
+inline constexpr std::size_t kHugePage = 2 << 20;
+
 /// Blocks of any size, packed into huge pages. Freed blocks are used again before new memory is, since a
 /// fault costs about as much as filling the page.
 class HugePagePool {

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "runtime/abi/entry_points.h"
+#include "runtime/memory/huge_page_pool.h"
 #include "runtime/schedule/dataset.h"
 #include "runtime/schedule/shuffle_state.h"
 #include "runtime/values/value_ops.h"
@@ -40,7 +41,6 @@ class RddHandle final : public Handle {
 
 /// A large captured Map is read at random, which small pages would make twice as slow.
 void prefer_huge_pages(void* block, std::size_t bytes) {
-  constexpr std::size_t kHugePage = 2 << 20;
   if (std::align(kHugePage, kHugePage, block, bytes) != nullptr) {
     madvise(block, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);
   }

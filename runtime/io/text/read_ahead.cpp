@@ -8,6 +8,7 @@
 #include <thread>
 #include <utility>
 
+#include "runtime/io/block_copy.h"
 #include "runtime/memory/budget.h"
 
 namespace pipec::rt {
@@ -24,14 +25,11 @@ class ReadAhead final : public ByteStream {
   }
 
   std::size_t read(char* into, std::size_t size) override {
-    std::size_t written = 0;
-    while (written < size && (!ready_.empty() || !has_ended_)) {
-      if (ready_.empty()) take_block();
-      const std::size_t copied = ready_.copy(into + written, size - written);
-      ready_.remove_prefix(copied);
-      written += copied;
-    }
-    return written;
+    return copy_from_blocks(ready_, into, size, [&] {
+      if (has_ended_) return false;
+      take_block();
+      return true;
+    });
   }
 
  private:

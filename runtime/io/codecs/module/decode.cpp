@@ -6,6 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "runtime/io/block_copy.h"
 #include "runtime/io/codecs/module/streams.h"
 #include "runtime/io/support.h"
 
@@ -28,13 +29,7 @@ class Decoder final : public ByteStream {
   ~Decoder() override { iconv_close(converter_); }
 
   std::size_t read(char* into, std::size_t size) override {
-    std::size_t written = 0;
-    while (written < size && (!ready_.empty() || convert_more())) {
-      const std::size_t copied = ready_.copy(into + written, size - written);
-      ready_.remove_prefix(copied);
-      written += copied;
-    }
-    return written;
+    return copy_from_blocks(ready_, into, size, [&] { return convert_more(); });
   }
 
  private:
